@@ -24,6 +24,8 @@ enum {
  * NULL. */
 #define TW_SETTING "NAME=VALUE"
 
+struct tw_task;
+
 struct tw_command {
     const char *name; /* one word, or two */
     const char *summary;
@@ -32,6 +34,11 @@ struct tw_command {
     const char *example;
     /* The arguments begin with the subcommand's name. Returns the exit status. */
     int (*run)(const struct tw_command *command, int argc, char **argv);
+    /* For an analysis of cli/task.h: fills in the task, whose state has this size. False when the
+     * command is over, with that status. */
+    bool (*plan)(const struct tw_command *command, int argc, char **argv, struct tw_task *task,
+                 int *status);
+    size_t state_size;
 };
 
 extern const struct tw_command tw_rig_discover_command, tw_rig_draw_command;

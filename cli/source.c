@@ -17,6 +17,7 @@ bool tw_read_source(const struct tw_command *command, const struct tw_option *ow
     struct tw_open_options *open = &source->options;
     const char *raw = NULL;
     const char *align = NULL;
+    const char *mpi = NULL;
     const struct tw_option shared[] = {
         {"where", 0, TW_CONDITION, "only what meets this, as in 'name == \"solve\" and rank < 4'",
          &source->selection.condition},
@@ -33,6 +34,7 @@ bool tw_read_source(const struct tw_command *command, const struct tw_option *ow
         {"wait", 0, "TIME", NULL, &open->live.wait},
         {"keys", 0, "DIR", NULL, &open->live.keys},
         {"align", 0, NULL, NULL, &align},
+        {"mpi", 0, NULL, NULL, &mpi},
     };
     struct tw_option options[TW_OPTIONS_MAX] = {0};
     size_t count = 0;
@@ -47,6 +49,7 @@ bool tw_read_source(const struct tw_command *command, const struct tw_option *ow
     source->paths = paths;
     open->raw = raw;
     open->align = align;
+    source->is_shared = mpi;
     return source->paths != NULL;
 }
 

@@ -43,5 +43,17 @@ endef
 $(eval $(call mpi_plugin,openmpi,$(OPENMPI_INCLUDE)))
 $(eval $(call mpi_plugin,mpich,$(MPICH_INCLUDE)))
 
+# An analysis that mpirun starts loads one of these, which brings its MPI along.
+product: $(if $(OPENMPI_INCLUDE),$(WRAPPERS)/team-openmpi.so) $(if $(MPICH_INCLUDE),$(WRAPPERS)/team-mpich.so)
+
+OPENMPI_LIBS ?= $(or $(shell pkg-config --libs ompi-c 2>/dev/null),-L$(OPENMPI_INCLUDE)/../lib -lmpi)
+MPICH_LIBS ?= $(if $(shell pkg-config --exists mpich && echo yes),-lmpich,-L$(MPICH_INCLUDE)/../lib -lmpi)
+team_options_openmpi = -isystem$(OPENMPI_INCLUDE) $(OPENMPI_LIBS)
+team_options_mpich = -isystem$(MPICH_INCLUDE) $(MPICH_LIBS)
+
+$(WRAPPERS)/team-%.so: analysis/pass/mpi/plugin.c analysis/pass/team_plugin.h
+	$(call step,CC) $(CC) $(C_OPTIONS) $(WARNINGS) $(CFLAGS) $(LDFLAGS) -fPIC -shared $< -o $@ \
+		$(team_options_$*)
+
 $(WRAPPERS)/gomp/libgomp.so.1:
 	$(call step,LINK) ln -sf $(LIBOMP) $@

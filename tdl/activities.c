@@ -76,42 +76,82 @@ static inline void apply(struct walk *walk, const struct tw_event *event)
     show_state(walk);
 }
 
-bool tw_walk_chunk(struct tw_walker *walker, struct tw_trace *trace, size_t chunk,
-                   const struct tw_visitor *visitor, struct tw_error *error)
+/* A copy on the stack, which the compiler can keep in registers. */
+static struct walk walk_of(struct tw_walker *walker)
 {
-    struct tw_stack *stack = &walker->stack;
-    if (!TW_EXTEND(&walker->open_counts, trace->catalog.names.keys.count))
-        return tw_fail_memory(error);
-    if (!tw_chunk_load(&walker->chunk, &walker->loader, trace, chunk, stack, error))
-        return false;
-    const struct tw_chunk_head *head = &trace->chunks.items[chunk].head;
-    struct walk walk = {
-        .visitor = *visitor,
-        .stack = stack,
+    const struct tw_chunk_head *head = &walker->trace->chunks.items[walker->number].head;
+    return (struct walk){
+        .visitor = walker->visitor,
+        .stack = &walker->stack,
         .open_counts = walker->open_counts.items,
-        .points = trace->catalog.points.items,
+        .points = walker->trace->catalog.points.items,
         .start = head->first_time,
-        .now = head->first_time,
+        .now = walker->now,
         .at_exit = head->seam == TW_SEAM_END ? TW_ENDING_CONTINUES : TW_ENDING_EXIT,
     };
-    for (size_t i = 0; i < stack->count; i++)
-        stack->items[i].outermost = walk.open_counts[stack->items[i].name]++ == 0;
-    show_state(&walk);
+}
 
-    for (size_t count = 1; count > 0;) {
-        if (!tw_chunk_read(&walker->chunk, &count, error))
-            return false;
-        if (!TW_RESERVE(stack, stack->count + count))
-            return tw_fail_memory(error);
-        for (size_t i = 0; i < count; i++)
-            apply(&walk, &walker->chunk.batch[i]);
+bool tw_walk_start(struct tw_walker *walker, const struct tw_trace *trace, size_t chunk,
+                   const struct tw_stack *open, const struct tw_visitor *visitor,
+                   struct tw_error *error)
+{
+    struct tw_stack *stack = &walker->stack;
+    if (!TW_EXTEND(&walker->open_counts, trace->catalog.names.keys.count) ||
+        !TW_RESERVE(stack, open->count))
+        return tw_fail_memory(error);
+    walker->trace = trace;
+    walker->number = chunk;
+    walker->visitor = *visitor;
+    walker->now = trace->chunks.items[chunk].head.first_time;
+    stack->count = open->count;
+    for (size_t i = 0; i < open->count; i++) {
+        stack->items[i] = open->items[i];
+        stack->items[i].outermost = walker->open_counts.items[stack->items[i].name]++ == 0;
     }
+    const struct walk walk = walk_of(walker);
+    show_state(&walk);
+    return true;
+}
 
-    const bool is_last = chunk + 1 == trace->first_chunks[head->location + 1];
-    pass_time(&walk, tw_trace_chunk_reach(trace, chunk));
+bool tw_walk_records(struct tw_walker *walker, const struct tw_event *records, size_t count,
+                     struct tw_error *error)
+{
+    if (!TW_RESERVE(&walker->stack, walker->stack.count + count))
+        return tw_fail_memory(error);
+    struct walk walk = walk_of(walker);
+    for (size_t i = 0; i < count; i++) {
+        if (walk.visitor.before)
+            walk.visitor.before(walk.visitor.context, &records[i], walk.stack);
+        apply(&walk, &records[i]);
+    }
+    walker->now = walk.now;
+    return true;
+}
+
+void tw_walk_finish(struct tw_walker *walker)
+{
+    const struct tw_trace *trace = walker->trace;
+    const uint32_t location = trace->chunks.items[walker->number].head.location;
+    const bool is_last = walker->number + 1 == trace->first_chunks[location + 1];
+    struct walk walk = walk_of(walker);
+    pass_time(&walk, tw_trace_chunk_reach(trace, walker->number));
     close_all(&walk, is_last ? TW_ENDING_EXIT : TW_ENDING_CONTINUES);
     if (is_last)
         show_state(&walk);
+}
+
+bool tw_walk_chunk(struct tw_walker *walker, struct tw_trace *trace, size_t chunk,
+                   const struct tw_visitor *visitor, struct tw_error *error)
+{
+    if (!tw_chunk_load(&walker->chunk, &walker->loader, trace, chunk, &walker->stack, error) ||
+        !tw_walk_start(walker, trace, chunk, &walker->stack, visitor, error))
+        return false;
+    for (size_t count = 1; count > 0;) {
+        if (!tw_chunk_read(&walker->chunk, &count, error) ||
+            !tw_walk_records(walker, walker->chunk.batch, count, error))
+            return false;
+    }
+    tw_walk_finish(walker);
     return true;
 }
 

@@ -29,6 +29,8 @@ struct tw_visitor {
     /* A record that neither opens nor closes one activity, such as an end without a begin, with
      * what was open before it. */
     void (*other)(void *context, const struct tw_event *event, const struct tw_stack *stack);
+    /* Every record, with what was open before it, and ahead of the other calls for it. */
+    void (*before)(void *context, const struct tw_event *event, const struct tw_stack *stack);
 };
 
 /* A zeroed walker is ready. Each thread needs its own. */
@@ -37,10 +39,24 @@ struct tw_walker {
     struct tw_chunk chunk;
     struct tw_stack stack;
     TW_VECTOR(uint32_t) open_counts; /* by name */
+
+    /* Of the walk in hand. */
+    const struct tw_trace *trace;
+    size_t number;
+    struct tw_visitor visitor;
+    int64_t now;
 };
 
 bool tw_walk_chunk(struct tw_walker *walker, struct tw_trace *trace, size_t chunk,
                    const struct tw_visitor *visitor, struct tw_error *error);
+
+/* The same in steps, for a caller who reads the chunk, and knows what is open at its start. */
+bool tw_walk_start(struct tw_walker *walker, const struct tw_trace *trace, size_t chunk,
+                   const struct tw_stack *open, const struct tw_visitor *visitor,
+                   struct tw_error *error);
+bool tw_walk_records(struct tw_walker *walker, const struct tw_event *records, size_t count,
+                     struct tw_error *error);
+void tw_walk_finish(struct tw_walker *walker);
 
 void tw_walker_free(struct tw_walker *walker);
 
