@@ -1,4 +1,4 @@
-#include "analysis/gantt.h"
+#include "analysis/charts/gantt.h"
 #include "cli/source.h"
 
 static bool read_number(const char *option, const char *text, unsigned least, unsigned most,

@@ -1,4 +1,4 @@
-#include "analysis/canvas.h"
+#include "analysis/charts/canvas.h"
 #include "cli/rig.h"
 #include "host/discovery/discovery.h"
 #include "host/rig/listing.h"

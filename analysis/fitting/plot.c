@@ -1,4 +1,4 @@
-#include "analysis/axis.h"
+#include "analysis/charts/axis.h"
 #include "analysis/fitting/fitting.h"
 
 #include <math.h>

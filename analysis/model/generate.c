@@ -1,4 +1,4 @@
-#include "analysis/chart_file.h"
+#include "analysis/charts/chart_file.h"
 #include "analysis/model/writing.h"
 #include "base/text.h"
 

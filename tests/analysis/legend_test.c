@@ -1,4 +1,4 @@
-#include "analysis/legend.h"
+#include "analysis/charts/legend.h"
 #include "tests/support/sample.h"
 #include "tests/support/test.h"
 

@@ -2,10 +2,10 @@
  *
  * Checksums and compression would keep changes from getting far. So an input is tried as a file,
  * and also as a list of blocks (type, size, payload) whose chunks are not yet compressed. */
+#include "analysis/charts/timeline.h"
 #include "analysis/dump.h"
 #include "analysis/info.h"
 #include "analysis/stats.h"
-#include "analysis/timeline.h"
 #include "tdl/open.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/sample.h"

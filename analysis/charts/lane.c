@@ -1,4 +1,4 @@
-#include "analysis/lane.h"
+#include "analysis/charts/lane.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* A file of settings for Gantt charts; docs/commands.md describes it. Zeroed, it sets nothing. */
-#ifndef TW_ANALYSIS_CHART_FILE_H
-#define TW_ANALYSIS_CHART_FILE_H
+#ifndef TW_ANALYSIS_CHARTS_CHART_FILE_H
+#define TW_ANALYSIS_CHARTS_CHART_FILE_H
 
 #include "base/settings.h"
 #include "tdl/reader.h"

@@ -1,4 +1,4 @@
-#include "analysis/legend.h"
+#include "analysis/charts/legend.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* A drawing that can be saved as SVG, PNG or PDF. Lengths are in points, from the top left. */
-#ifndef TW_ANALYSIS_CANVAS_H
-#define TW_ANALYSIS_CANVAS_H
+#ifndef TW_ANALYSIS_CHARTS_CANVAS_H
+#define TW_ANALYSIS_CHARTS_CANVAS_H
 
 #include "base/buffer.h"
 

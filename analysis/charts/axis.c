@@ -1,4 +1,4 @@
-#include "analysis/axis.h"
+#include "analysis/charts/axis.h"
 
 #include "base/units.h"
 #include "base/vector.h"

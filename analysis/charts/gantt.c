@@ -1,7 +1,7 @@
-#include "analysis/gantt.h"
+#include "analysis/charts/gantt.h"
 
-#include "analysis/axis.h"
-#include "analysis/legend.h"
+#include "analysis/charts/axis.h"
+#include "analysis/charts/legend.h"
 
 #include <math.h>
 #include <stdio.h>

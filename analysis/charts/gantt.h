@@ -1,8 +1,8 @@
 /* Draws a trace as a Gantt chart: a row for each location, over one time axis. */
-#ifndef TW_ANALYSIS_GANTT_H
-#define TW_ANALYSIS_GANTT_H
+#ifndef TW_ANALYSIS_CHARTS_GANTT_H
+#define TW_ANALYSIS_CHARTS_GANTT_H
 
-#include "analysis/chart_file.h"
+#include "analysis/charts/chart_file.h"
 
 enum {
     TW_GANTT_WIDTH_MIN = 240,

@@ -1,4 +1,4 @@
-#include "analysis/timeline.h"
+#include "analysis/charts/timeline.h"
 
 #include "tdl/activities.h"
 

@@ -3,12 +3,12 @@
  * The activities that cover the most area get a colour each; the rest share a grey. A name asks
  * for the same colour in every chart, and gets another only if that one is taken. Where a trace has
  * no more names than colours, all of them ask, so that every window of it agrees. */
-#ifndef TW_ANALYSIS_LEGEND_H
-#define TW_ANALYSIS_LEGEND_H
+#ifndef TW_ANALYSIS_CHARTS_LEGEND_H
+#define TW_ANALYSIS_CHARTS_LEGEND_H
 
-#include "analysis/canvas.h"
-#include "analysis/chart_file.h"
-#include "analysis/timeline.h"
+#include "analysis/charts/canvas.h"
+#include "analysis/charts/chart_file.h"
+#include "analysis/charts/timeline.h"
 
 enum {
     TW_PALETTE_COLOURS = 10,

@@ -1,8 +1,8 @@
 /* A time axis with round steps, in the unit that suits them. */
-#ifndef TW_ANALYSIS_AXIS_H
-#define TW_ANALYSIS_AXIS_H
+#ifndef TW_ANALYSIS_CHARTS_AXIS_H
+#define TW_ANALYSIS_CHARTS_AXIS_H
 
-#include "analysis/canvas.h"
+#include "analysis/charts/canvas.h"
 
 #define TW_AXIS_HEIGHT 36.0
 

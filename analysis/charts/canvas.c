@@ -1,4 +1,4 @@
-#include "analysis/canvas.h"
+#include "analysis/charts/canvas.h"
 
 #include "base/file.h"
 #include "base/text.h"

@@ -2,8 +2,8 @@
  *
  * A slice that is wide enough is a bar of its own, with its exact edges. Narrower ones are summed
  * for each column, and the column's height is shared out by their times. */
-#ifndef TW_ANALYSIS_LANE_H
-#define TW_ANALYSIS_LANE_H
+#ifndef TW_ANALYSIS_CHARTS_LANE_H
+#define TW_ANALYSIS_CHARTS_LANE_H
 
 #include "base/vector.h"
 

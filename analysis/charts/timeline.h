@@ -2,10 +2,10 @@
  *
  * A row has a lane for each level of nesting. Where there are more levels than lanes, the last
  * lane shows the innermost activity. */
-#ifndef TW_ANALYSIS_TIMELINE_H
-#define TW_ANALYSIS_TIMELINE_H
+#ifndef TW_ANALYSIS_CHARTS_TIMELINE_H
+#define TW_ANALYSIS_CHARTS_TIMELINE_H
 
-#include "analysis/lane.h"
+#include "analysis/charts/lane.h"
 #include "tdl/reader.h"
 
 enum {
