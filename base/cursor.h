@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 struct tw_cursor {
     const uint8_t *at;
@@ -35,6 +36,15 @@ static inline struct tw_cursor tw_cursor_take(struct tw_cursor *cursor, uint64_t
         cursor->at += size;
     cursor->left -= (size_t)size;
     return part;
+}
+
+/* False, with nothing copied, if there are too few. */
+static inline bool tw_cursor_copy(struct tw_cursor *cursor, void *bytes, size_t size)
+{
+    const struct tw_cursor part = tw_cursor_take(cursor, size);
+    if (!part.failed)
+        memcpy(bytes, part.at, size);
+    return !part.failed;
 }
 
 static inline uint64_t tw_little_endian(const uint8_t *bytes, size_t size)

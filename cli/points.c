@@ -1,6 +1,6 @@
 #include "aicos/cc/build.h"
 #include "aicos/points/budget.h"
-#include "analysis/stats.h"
+#include "analysis/statistics/stats.h"
 #include "base/text.h"
 #include "cli/model_points.h"
 #include "cli/source.h"

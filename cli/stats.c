@@ -1,4 +1,4 @@
-#include "analysis/stats.h"
+#include "analysis/statistics/stats.h"
 #include "cli/source.h"
 
 static int run(const struct tw_command *command, int argc, char **argv)

@@ -7,6 +7,7 @@ struct walk {
     const struct tw_point *points;
     int64_t start;
     int64_t now;
+    struct tw_effort effort;
     enum tw_ending at_exit;
 };
 
@@ -20,7 +21,10 @@ static inline void pass_time(struct walk *walk, int64_t time)
 static inline void close_frame(struct walk *walk, size_t index, enum tw_ending ending)
 {
     const struct tw_frame *frame = &walk->stack->items[index];
-    const struct tw_piece piece = {frame, TW_MAX(frame->begin, walk->start), walk->now, ending};
+    const struct tw_effort effort = {walk->effort.steps - frame->before.steps,
+                                     walk->effort.values - frame->before.values};
+    const struct tw_piece piece = {frame, TW_MAX(frame->begin, walk->start), walk->now, ending,
+                                   effort};
     if (walk->visitor.piece)
         walk->visitor.piece(walk->visitor.context, &piece);
     walk->open_counts[frame->name]--;
@@ -54,8 +58,9 @@ static inline bool end_activity(struct walk *walk, const struct tw_event *event)
 static inline void apply(struct walk *walk, const struct tw_event *event)
 {
     pass_time(walk, event->time);
+    walk->effort.steps += tw_kind_is_event(event->kind);
     if (walk->stack->count > 0)
-        walk->stack->items[walk->stack->count - 1].steps += tw_kind_is_event(event->kind);
+        walk->stack->items[walk->stack->count - 1].own.steps += tw_kind_is_event(event->kind);
     if (tw_kind_opens(event->kind)) {
         const uint32_t name = walk->points[event->point].name;
         walk->stack->items[walk->stack->count++] = (struct tw_frame){
@@ -65,6 +70,7 @@ static inline void apply(struct walk *walk, const struct tw_event *event)
             .inherited = event->kind == TW_KIND_INHERIT,
             .counted = event->kind == TW_KIND_BEGIN,
             .outermost = walk->open_counts[name]++ == 0,
+            .before = walk->effort,
         };
     } else if (event->kind != TW_KIND_END || !end_activity(walk, event)) {
         if (walk->visitor.other)
@@ -74,6 +80,13 @@ static inline void apply(struct walk *walk, const struct tw_event *event)
         close_all(walk, event->kind == TW_KIND_GAP ? TW_ENDING_GAP : walk->at_exit);
     }
     show_state(walk);
+}
+
+static void count_values(struct walk *walk, const struct tw_event *event)
+{
+    walk->effort.values += event->value_count;
+    if (walk->stack->count > 0)
+        walk->stack->items[walk->stack->count - 1].own.values += event->value_count;
 }
 
 /* A copy on the stack, which the compiler can keep in registers. */
@@ -87,6 +100,7 @@ static struct walk walk_of(struct tw_walker *walker)
         .points = walker->trace->catalog.points.items,
         .start = head->first_time,
         .now = walker->now,
+        .effort = walker->effort,
         .at_exit = head->seam == TW_SEAM_END ? TW_ENDING_CONTINUES : TW_ENDING_EXIT,
     };
 }
@@ -103,6 +117,7 @@ bool tw_walk_start(struct tw_walker *walker, const struct tw_trace *trace, size_
     walker->number = chunk;
     walker->visitor = *visitor;
     walker->now = trace->chunks.items[chunk].head.first_time;
+    walker->effort = (struct tw_effort){0};
     stack->count = open->count;
     for (size_t i = 0; i < open->count; i++) {
         stack->items[i] = open->items[i];
@@ -123,7 +138,10 @@ bool tw_walk_records(struct tw_walker *walker, const struct tw_event *records, s
         if (walk.visitor.before)
             walk.visitor.before(walk.visitor.context, &records[i], walk.stack);
         apply(&walk, &records[i]);
+        if (records[i].value_count > 0 && tw_kind_is_event(records[i].kind))
+            count_values(&walk, &records[i]);
     }
+    walker->effort = walk.effort;
     walker->now = walk.now;
     return true;
 }

@@ -18,6 +18,7 @@ struct tw_piece {
     int64_t from;
     int64_t to;
     enum tw_ending ending;
+    struct tw_effort effort; /* from start to end */
 };
 
 /* Any of the functions may be NULL. */
@@ -45,6 +46,7 @@ struct tw_walker {
     size_t number;
     struct tw_visitor visitor;
     int64_t now;
+    struct tw_effort effort;
 };
 
 bool tw_walk_chunk(struct tw_walker *walker, struct tw_trace *trace, size_t chunk,

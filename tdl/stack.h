@@ -14,6 +14,12 @@ enum {
     TW_OVERLAP_MAX = 4096,
 };
 
+/* What the port did in a time. An event costs before its time is read, and its values after. */
+struct tw_effort {
+    uint32_t steps; /* from one event to the next */
+    uint32_t values;
+};
+
 struct tw_frame {
     int64_t begin;
     uint32_t point;
@@ -22,7 +28,8 @@ struct tw_frame {
     /* The rest is kept only while a chunk is walked. */
     bool counted;
     bool outermost;
-    uint32_t steps; /* from one record to the next, that make up its exclusive time */
+    struct tw_effort own;    /* in its exclusive time */
+    struct tw_effort before; /* in the chunk, before it began */
     int64_t exclusive;
 };
 

@@ -1,4 +1,4 @@
-#include "analysis/stats.h"
+#include "analysis/statistics/stats.h"
 #include "tests/support/sample.h"
 #include "tests/support/test.h"
 

@@ -3,7 +3,7 @@
  *
  * An input is a list of blocks (type, sized payload), which get right checksums. Each description
  * begins a file. */
-#include "analysis/stats.h"
+#include "analysis/statistics/stats.h"
 #include "host/store/excerpt.h"
 #include "tdl/copy/merge.h"
 #include "tdl/copy/select.h"

@@ -1,6 +1,6 @@
 /* Whatever the records and the chunks, a selection has the times that counting tick by tick gives.
  */
-#include "analysis/stats.h"
+#include "analysis/statistics/stats.h"
 #include "tdl/copy/select.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/sample.h"

@@ -5,7 +5,7 @@
 #include "analysis/charts/timeline.h"
 #include "analysis/dump.h"
 #include "analysis/info.h"
-#include "analysis/stats.h"
+#include "analysis/statistics/stats.h"
 #include "tdl/open.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/sample.h"

@@ -1,5 +1,5 @@
 /* Parts and the flight recorder's files: each is a whole trace, and together they are the run. */
-#include "analysis/stats.h"
+#include "analysis/statistics/stats.h"
 #include "base/file.h"
 #include "tdl/copy/select.h"
 #include "tests/support/sample.h"

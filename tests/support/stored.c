@@ -1,6 +1,6 @@
 #include "tests/support/stored.h"
 
-#include "analysis/stats.h"
+#include "analysis/statistics/stats.h"
 #include "base/file.h"
 #include "base/random.h"
 #include "tdl/open.h"

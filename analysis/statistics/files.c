@@ -1,13 +1,12 @@
-#include "analysis/files.h"
+#include "analysis/statistics/files.h"
 
 #include "base/table.h"
 
-bool tw_files_add(struct tw_files *files, const struct tw_catalog *catalog,
-                  const struct tw_event *event)
+static bool add_use(struct tw_files *files, const struct tw_event *event)
 {
     const uint64_t path = tw_event_value(event, TW_FILE);
     const uint64_t operation = tw_event_value(event, TW_FILE_OPERATION);
-    if (path >= catalog->strings.count)
+    if (path >= files->catalog->strings.count)
         return true;
     if (!TW_EXTEND(&files->uses, (size_t)path + 1))
         return false;
@@ -20,7 +19,7 @@ bool tw_files_add(struct tw_files *files, const struct tw_catalog *catalog,
     return true;
 }
 
-bool tw_files_merge(struct tw_files *sum, const struct tw_files *part)
+static bool merge(struct tw_files *sum, const struct tw_files *part)
 {
     if (!TW_EXTEND(&sum->uses, part->uses.count))
         return false;
@@ -30,6 +29,71 @@ bool tw_files_merge(struct tw_files *sum, const struct tw_files *part)
             sum->uses.items[i].calls[operation] += part->uses.items[i].calls[operation];
             sum->uses.items[i].bytes[operation] += part->uses.items[i].bytes[operation];
         }
+    }
+    return true;
+}
+
+static void *hire(void *context, struct tw_visitor *visitor)
+{
+    (void)visitor;
+    struct tw_files *part = calloc(1, sizeof *part);
+    if (part)
+        part->catalog = ((struct tw_files *)context)->catalog;
+    return part;
+}
+
+static void add_records(void *worker, const struct tw_event *records, size_t count)
+{
+    struct tw_files *files = worker;
+    for (const struct tw_event *event = records; event < records + count; event++) {
+        if (event->kind == TW_KIND_MARK &&
+            files->catalog->points.items[event->point].role == TW_ROLE_FILE)
+            files->has_failed |= !add_use(files, event);
+    }
+}
+
+static bool retire(void *context, void *worker, struct tw_error *error)
+{
+    struct tw_files *part = worker;
+    const bool fine = !part->has_failed && merge(context, part);
+    TW_FREE(&part->uses);
+    free(part);
+    return fine || tw_fail_memory(error);
+}
+
+static void pack(void *context, struct tw_buffer *out)
+{
+    const struct tw_files *files = context;
+    tw_buffer_put(out, files->uses.items, files->uses.count * sizeof *files->uses.items);
+}
+
+static bool unpack(void *context, struct tw_cursor *packed)
+{
+    struct tw_files part = {0};
+    bool fine = true;
+    for (struct tw_file_use use;
+         fine && packed->left > 0 && tw_cursor_copy(packed, &use, sizeof use);)
+        fine = TW_PUSH(&part.uses, use);
+    fine = fine && merge(context, &part);
+    TW_FREE(&part.uses);
+    return fine;
+}
+
+bool tw_files_start(struct tw_files *files, struct tw_pass *pass, struct tw_error *error)
+{
+    *files = (struct tw_files){.catalog = &pass->trace->catalog};
+    const struct tw_observer observer = {
+        .context = files,
+        .window = TW_WHOLE_TRACE,
+        .hire = hire,
+        .records = add_records,
+        .retire = retire,
+        .pack = pack,
+        .unpack = unpack,
+    };
+    for (size_t i = 0; i < files->catalog->points.count; i++) {
+        if (files->catalog->points.items[i].role == TW_ROLE_FILE)
+            return tw_pass_add(pass, observer, error);
     }
     return true;
 }

@@ -1,5 +1,5 @@
 /* The statistics as JSON, as CSV and as a table. */
-#include "analysis/stats.h"
+#include "analysis/statistics/stats.h"
 
 #include "base/json.h"
 #include "base/table.h"
@@ -26,7 +26,7 @@ static bool is_activity(const struct tw_activity *activity)
 /* Where the processor hid some of the cost, the estimate may be more than there is. */
 static double probe_ns(const struct tw_activity *activity, struct tw_duration resolution)
 {
-    return fmin((double)activity->cost_ps / 1000, tw_ticks_ns(activity->exclusive, resolution));
+    return tw_activity_probe_ns(activity, TW_FIGURE_EXCLUSIVE, resolution);
 }
 
 /* Spells the figures for programs; one that does not exist is the text none. */

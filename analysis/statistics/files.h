@@ -1,10 +1,9 @@
 /* How often, and how many bytes, a trace's programs read and wrote each file. */
-#ifndef TW_ANALYSIS_FILES_H
-#define TW_ANALYSIS_FILES_H
+#ifndef TW_ANALYSIS_STATISTICS_FILES_H
+#define TW_ANALYSIS_STATISTICS_FILES_H
 
+#include "analysis/pass/pass.h"
 #include "base/json.h"
-#include "tdl/catalog.h"
-#include "tdl/event.h"
 
 struct tw_file_use {
     bool seen;
@@ -14,13 +13,13 @@ struct tw_file_use {
 
 /* By the numbers of their paths among the catalog's strings. Zeroed, it is empty. */
 struct tw_files {
+    const struct tw_catalog *catalog;
+    bool has_failed;
     TW_VECTOR(struct tw_file_use) uses;
 };
 
-/* These two return false when memory runs out. The event's role is TW_ROLE_FILE. */
-bool tw_files_add(struct tw_files *files, const struct tw_catalog *catalog,
-                  const struct tw_event *event);
-bool tw_files_merge(struct tw_files *sum, const struct tw_files *part);
+/* Adds an observer, if the trace tells of any file. */
+bool tw_files_start(struct tw_files *files, struct tw_pass *pass, struct tw_error *error);
 
 /* Adds the key "files" to an open object. */
 void tw_files_write_json(const struct tw_files *files, const struct tw_catalog *catalog,

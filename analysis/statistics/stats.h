@@ -1,0 +1,37 @@
+/* All that a trace sums up to: a profile, and its counters and files. */
+#ifndef TW_ANALYSIS_STATISTICS_STATS_H
+#define TW_ANALYSIS_STATISTICS_STATS_H
+
+#include "analysis/statistics/counters.h"
+#include "analysis/statistics/files.h"
+#include "analysis/statistics/profile.h"
+
+#include <stdio.h>
+
+/* Zeroed, it can be freed. It must not move between start and finish. */
+struct tw_stats {
+    struct tw_profile_settings settings;
+    struct tw_profile *profile;
+    struct tw_activities activities;
+    struct tw_counters counters; /* these two are empty unless the groups are plain activities */
+    struct tw_files files;
+};
+
+/* Whether the groups are activities, summed over all locations. */
+bool tw_stats_is_plain(const struct tw_stats *stats);
+
+bool tw_stats_start(struct tw_stats *stats, struct tw_pass *pass,
+                    const struct tw_profile_settings *settings, struct tw_error *error);
+bool tw_stats_finish(struct tw_stats *stats, struct tw_error *error);
+
+/* Plain activities with their durations, the most inclusive time first, in a pass of its own. */
+bool tw_stats_compute(struct tw_stats *stats, struct tw_trace *trace, struct tw_error *error);
+
+void tw_stats_free(struct tw_stats *stats);
+
+void tw_stats_write_json(const struct tw_stats *stats, const struct tw_trace *trace, FILE *file);
+void tw_stats_write_csv(const struct tw_stats *stats, const struct tw_trace *trace, FILE *file);
+bool tw_stats_write_table(const struct tw_stats *stats, const struct tw_trace *trace, FILE *file,
+                          struct tw_error *error);
+
+#endif
