@@ -139,6 +139,15 @@ bool tw_parse_size(const char *text, uint64_t *bytes, struct tw_error *error)
     return true;
 }
 
+bool tw_parse_share(const char *text, double *share, struct tw_error *error)
+{
+    char *end = NULL;
+    *share = strtod(text, &end) / 100;
+    return (end > text && strcmp(end + strspn(end, " "), "%") == 0 && *share >= 0 &&
+            isfinite(*share)) ||
+           tw_fail(error, "'%s' is no share, such as 5%%", text);
+}
+
 bool tw_parse_count(const char *text, uint64_t least, uint64_t most, uint64_t *count,
                     struct tw_error *error)
 {
@@ -283,6 +292,13 @@ struct tw_label tw_format_size(uint64_t bytes)
         value /= 1024;
     struct tw_label label;
     snprintf(label.text, sizeof label.text, "%.*f %s", value != floor(value), value, units[unit]);
+    return label;
+}
+
+struct tw_label tw_format_share(double part, double whole)
+{
+    struct tw_label label;
+    snprintf(label.text, sizeof label.text, "%.1f%%", whole > 0 ? 100 * part / whole : 0);
     return label;
 }
 

@@ -41,6 +41,9 @@ tw_wide tw_common_divisor(tw_wide a, tw_wide b);
 /* "64M", "1 GiB", "4096": bytes, in powers of 1024. */
 bool tw_parse_size(const char *text, uint64_t *bytes, struct tw_error *error);
 
+/* "5%", "0.5 %": a finite share that is not below zero, where 100 % is 1. */
+bool tw_parse_share(const char *text, double *share, struct tw_error *error);
+
 bool tw_parse_count(const char *text, uint64_t least, uint64_t most, uint64_t *count,
                     struct tw_error *error);
 
@@ -62,6 +65,8 @@ struct tw_label tw_format_count(uint64_t count);
 /* Whole from a thousand on, and else with four digits. */
 struct tw_label tw_format_number(double number);
 struct tw_label tw_format_size(uint64_t bytes);
+/* "12.5%". Any part of nothing is 0. */
+struct tw_label tw_format_share(double part, double whole);
 
 /* "1 event", "2,000 events": the noun takes an s. */
 struct tw_label tw_format_plural(uint64_t count, const char *noun);

@@ -41,6 +41,7 @@ struct tw_command {
     size_t state_size;
 };
 
+extern const struct tw_command tw_waits_command;
 extern const struct tw_command tw_rig_discover_command, tw_rig_draw_command;
 extern const struct tw_command tw_cc_command, tw_points_command, tw_instrument_command,
     tw_record_command, tw_resume_command, tw_status_command, tw_agent_command, tw_keys_command,

@@ -15,9 +15,7 @@ struct wishes {
 
 static bool read_budget(const char *text, double *share, struct tw_error *error)
 {
-    char *end = NULL;
-    *share = strtod(text, &end) / 100;
-    return (end > text && strcmp(end + strspn(end, " "), "%") == 0 && *share > 0 && *share < 100) ||
+    return (tw_parse_share(text, share, error) && *share > 0 && *share < 100) ||
            tw_fail(error, "--budget is a share of the run time, such as 2%%, not '%s'", text);
 }
 

@@ -1,5 +1,6 @@
 #include "cli/source.h"
 
+#include "analysis/waits/compensation.h"
 #include "base/file.h"
 #include "base/progress.h"
 #include "base/text.h"
@@ -18,6 +19,7 @@ bool tw_read_source(const struct tw_command *command, const struct tw_option *ow
     const char *raw = NULL;
     const char *align = NULL;
     const char *mpi = NULL;
+    const char *compensate = NULL;
     const struct tw_option shared[] = {
         {"where", 0, TW_CONDITION, "only what meets this, as in 'name == \"solve\" and rank < 4'",
          &source->selection.condition},
@@ -25,6 +27,7 @@ bool tw_read_source(const struct tw_command *command, const struct tw_option *ow
         {"to", 0, "TIME", "stop this long after the first event", &source->to},
         {"tdl", 0, "FILE", "read the trace as this description says", &open->tdl},
         {"pins", 0, "PINS", "read a capture as a port, as in strobe=D7,data=D0..D6", &open->pins},
+        {"compensate", 0, NULL, "first take the probes' own cost out of all times", &compensate},
         {"edge", 0, "EDGE", NULL, &open->edge},
         {"settle", 0, "TIME", NULL, &open->settle},
         {"raw", 0, NULL, NULL, &raw},
@@ -50,6 +53,7 @@ bool tw_read_source(const struct tw_command *command, const struct tw_option *ow
     open->raw = raw;
     open->align = align;
     source->is_shared = mpi;
+    source->compensates = compensate;
     return source->paths != NULL;
 }
 
@@ -124,6 +128,10 @@ static void prepare_subscription(struct tw_source *source)
 
 struct tw_live *tw_subscribe(struct tw_source *source, struct tw_error *error)
 {
+    if (source->compensates) {
+        tw_error_set(error, "--compensate needs the whole trace, which a live feed is not");
+        return NULL;
+    }
     prepare_subscription(source);
     return tw_open_options_check((const char *const *)source->paths, source->count,
                                  &source->options, error)
@@ -155,6 +163,11 @@ struct tw_trace *tw_open_whole(struct tw_source *source, struct tw_error *error)
         catch_stops(SIG_DFL);
     if (!trace && source->count == 1)
         tw_shelf_point_to_parts(source->paths[0], error);
+    if (trace && source->compensates) {
+        struct tw_trace *recorded = trace;
+        trace = tw_trace_compensate(recorded, error);
+        tw_trace_close(recorded);
+    }
     if (!trace || read_window(trace, source->from, source->to, &source->selection.window, error))
         return trace;
     tw_trace_close(trace);

@@ -14,7 +14,8 @@ struct tw_source {
     const char *from;
     const char *to;
     struct tw_selection selection; /* its window is known once the trace is open */
-    bool is_shared;                /* among the ranks of an MPI job, by the user's word */
+    bool compensates;
+    bool is_shared; /* among the ranks of an MPI job, by the user's word */
 };
 
 /* Reads the command's own options, those for traces, and at least one path. False when the command

@@ -61,18 +61,32 @@ size_t tw_spill_block_bytes(const struct tw_spill *spill)
     return TW_MIN(TW_MAX(share, BLOCK_BYTES_MIN), BLOCK_BYTES_MAX);
 }
 
-static bool put(struct tw_spill *spill, size_t stream, const uint8_t *bytes, size_t size,
-                struct tw_error *error)
+static bool write_at(struct tw_spill *spill, const uint8_t *bytes, size_t size, uint64_t offset,
+                     struct tw_error *error)
 {
-    const struct block block = {atomic_fetch_add(&spill->size, size), size};
     for (size_t done = 0; done < size;) {
         const ssize_t written =
-            pwrite(spill->descriptor, bytes + done, size - done, (off_t)(block.offset + done));
+            pwrite(spill->descriptor, bytes + done, size - done, (off_t)(offset + done));
         if (written < 0 && errno != EINTR)
             return tw_fail_errno(error, "cannot write a temporary file, whose folder TMPDIR names");
         done += (size_t)TW_MAX(written, 0);
     }
-    return TW_PUSH(&spill->streams.items[stream].blocks, block) || tw_fail_memory(error);
+    return true;
+}
+
+static bool put(struct tw_spill *spill, size_t stream, const uint8_t *bytes, size_t size,
+                struct tw_error *error)
+{
+    const struct block block = {atomic_fetch_add(&spill->size, size), size};
+    return write_at(spill, bytes, size, block.offset, error) &&
+           (TW_PUSH(&spill->streams.items[stream].blocks, block) || tw_fail_memory(error));
+}
+
+bool tw_spill_patch(struct tw_spill *spill, size_t stream, size_t index, size_t offset,
+                    const void *bytes, size_t size, struct tw_error *error)
+{
+    return write_at(spill, bytes, size,
+                    spill->streams.items[stream].blocks.items[index].offset + offset, error);
 }
 
 bool tw_spill_put(struct tw_spill *spill, size_t stream, struct tw_buffer *block,

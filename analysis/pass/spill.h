@@ -18,6 +18,10 @@ size_t tw_spill_block_bytes(const struct tw_spill *spill);
 bool tw_spill_put(struct tw_spill *spill, size_t stream, struct tw_buffer *block,
                   struct tw_error *error);
 
+/* Overwrites a part of a block that the calling thread has put. */
+bool tw_spill_patch(struct tw_spill *spill, size_t stream, size_t index, size_t offset,
+                    const void *bytes, size_t size, struct tw_error *error);
+
 size_t tw_spill_count_blocks(const struct tw_spill *spill, size_t stream);
 
 /* Replaces what the buffer holds. */

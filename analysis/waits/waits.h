@@ -33,7 +33,8 @@ struct tw_wait_listener {
 };
 
 struct tw_shortening {
-    const char *activity;
+    const char *activity; /* which need not end with a NUL */
+    size_t size;
     double share; /* of its exclusive time that goes */
 };
 
@@ -46,6 +47,10 @@ struct tw_waits_settings {
     size_t shortening_count;
     struct tw_wait_listener listener;
 };
+
+/* From a text such as "solve=30%", which the caller keeps. */
+bool tw_waits_add_shortening(struct tw_waits_settings *settings, const char *text,
+                             struct tw_error *error);
 
 struct tw_waits;
 struct tw_wait_results;

@@ -108,9 +108,7 @@ static bool take(void *context, const struct tw_event *events, size_t count,
 static void describe(const struct corrector *corrector, const struct tw_trace *trace)
 {
     struct tw_trace_writer *writer = corrector->copier.copy->writer;
-    for (size_t i = 0; i < trace->catalog.properties.count; i++)
-        tw_trace_writer_property(writer, trace->catalog.properties.items[i].key,
-                                 trace->catalog.properties.items[i].value);
+    tw_copier_take_properties(&corrector->copier);
     if (corrector->largest_move > 0)
         tw_trace_writer_property(
             writer, "largest_correction",

@@ -77,6 +77,14 @@ bool tw_copier_start(struct tw_copier *copier, struct tw_error *error)
     return true;
 }
 
+void tw_copier_take_properties(const struct tw_copier *copier)
+{
+    const struct tw_catalog *catalog = &copier->source->catalog;
+    for (size_t i = 0; i < catalog->properties.count; i++)
+        tw_trace_writer_property(copier->copy->writer, catalog->properties.items[i].key,
+                                 catalog->properties.items[i].value);
+}
+
 static int64_t scaled(const struct tw_copier *copier, tw_wide ticks)
 {
     ticks *= copier->scale.numerator;
@@ -99,6 +107,7 @@ uint32_t tw_copier_location(struct tw_copier *copier, uint32_t location)
         tw_buffer_print(&name, "%s%s", copier->prefix, copied.name);
         copied.name = name.failed ? copied.name : (const char *)name.bytes;
         copied.process += copied.process <= INT32_MAX ? copier->before.processes : 0;
+        copied.cost = copier->drops_costs ? (struct tw_port_cost){0} : copied.cost;
         *known = tw_trace_writer_location(copier->copy->writer, &copied) + 1;
         tw_buffer_free(&name);
     }

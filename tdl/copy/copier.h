@@ -33,6 +33,7 @@ struct tw_copier {
     const struct tw_trace *source;
     const char *prefix; /* for the locations' names */
     int64_t origin;     /* the source's time that becomes zero */
+    bool drops_costs;   /* the locations then say nothing of what their events cost */
 
     struct tw_copy before; /* the numbers that earlier parts took */
     struct tw_duration scale;
@@ -43,6 +44,9 @@ struct tw_copier {
 };
 
 bool tw_copier_start(struct tw_copier *copier, struct tw_error *error);
+
+/* For a copy of one trace alone. */
+void tw_copier_take_properties(const struct tw_copier *copier);
 
 int64_t tw_copier_time(const struct tw_copier *copier, int64_t time);
 uint32_t tw_copier_location(struct tw_copier *copier, uint32_t location);

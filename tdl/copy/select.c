@@ -125,9 +125,6 @@ static void describe(struct tw_copy *copy, const struct tw_trace *trace,
                      const struct tw_selection *selection)
 {
     const struct tw_catalog *catalog = &trace->catalog;
-    for (size_t i = 0; i < catalog->properties.count; i++)
-        tw_trace_writer_property(copy->writer, catalog->properties.items[i].key,
-                                 catalog->properties.items[i].value);
     if (selection->condition)
         tw_trace_writer_property(copy->writer, "where", selection->condition);
     if ((selection->condition || !is_whole(selection->window)) && tw_trace_totals(trace).events > 0)
@@ -154,8 +151,10 @@ static bool write_selection(struct tw_trace *trace, const struct tw_selection *s
     copy.writer =
         fine ? tw_trace_writer_new_standard(descriptor, path, copy.resolution, error) : NULL;
     fine = copy.writer && tw_copier_start(&cutting.copier, error);
-    if (fine)
+    if (fine) {
+        tw_copier_take_properties(&cutting.copier);
         describe(&copy, trace, selection);
+    }
     for (uint32_t location = 0; location < trace->catalog.locations.count && fine; location++)
         fine = cut_location(&cutting, trace, location, error);
     tw_trace_put_shortfall(trace, path ? "its source" : "the file", &copy.shortfall);

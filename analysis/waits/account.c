@@ -1,0 +1,170 @@
+#include "analysis/waits/account.h"
+
+#include "analysis/waits/compensation.h"
+#include "analysis/waits/tally.h"
+
+enum {
+    /* A step with more subjects keeps in the history only those with this part of its time. */
+    PLAIN_SUBJECTS_MAX = 32,
+    LEAST_PARTS = 256,
+};
+
+static void advance(struct tw_clocks *clocks, double ticks)
+{
+    for (size_t i = 0; i < TW_RUNS; i++)
+        clocks->of[i] += ticks;
+}
+
+static void remember_work(struct tw_replay *replay, struct tw_player *player, int64_t all)
+{
+    const struct tw_step *step = &player->step;
+    const int64_t least = step->spent.count > PLAIN_SUBJECTS_MAX ? all / LEAST_PARTS : 0;
+    for (size_t i = 0; i < step->spent.count; i++) {
+        const struct tw_spent spent = step->spent.items[i];
+        if (spent.ticks < least)
+            continue;
+        tw_history_add(&player->history, player->location, spent.subject, spent.ticks);
+        all -= spent.ticks;
+    }
+    tw_history_add(&player->history, player->location, replay->digest->subjects.others, all);
+}
+
+/* Only a share of the step's cost lies in the window. */
+static double cost_in(const struct tw_replay *replay, uint64_t cost_ps, int64_t ticks,
+                      int64_t whole_ticks)
+{
+    const double cost = (double)cost_ps * replay->ticks_per_ps;
+    return ticks == whole_ticks ? cost : cost * (double)ticks / (double)whole_ticks;
+}
+
+void tw_account_work(struct tw_replay *replay, struct tw_player *player)
+{
+    const struct tw_step *step = &player->step;
+    struct tw_clocks *clocks = &player->here.clocks;
+    int64_t by_nature[TW_NATURE_LOST + 1] = {0};
+    int64_t all = 0;
+    for (size_t i = 0; i < step->spent.count; i++) {
+        const struct tw_spent spent = step->spent.items[i];
+        const unsigned run = replay->runs[spent.subject];
+        all += spent.ticks;
+        by_nature[replay->digest->subjects.natures[spent.subject]] += spent.ticks;
+        replay->totals[spent.subject] += spent.ticks;
+        if (run > 0)
+            clocks->of[run] -= (double)spent.ticks * replay->cutbacks[run - TW_RUN_SHORTENED].share;
+    }
+    const int64_t busy = all - by_nature[TW_NATURE_IDLE];
+    advance(clocks, (double)busy);
+    clocks->of[TW_RUN_IDEAL_NETWORK] -=
+        (double)(by_nature[TW_NATURE_CALL] + by_nature[TW_NATURE_OPENMP]);
+    if (step->flags & TW_STEP_COSTS) {
+        const double cost = cost_in(replay, step->work_cost_ps, all, step->enter - step->start);
+        clocks->of[TW_RUN_WITHOUT_PROBES] -= TW_MIN(cost, (double)busy);
+    }
+    if (player->is_useful)
+        replay->results->locations[player->location].useful += by_nature[TW_NATURE_WORK];
+    if (step->flags & TW_STEP_GAP)
+        player->gap_end = step->start + by_nature[TW_NATURE_LOST];
+    remember_work(replay, player, all);
+    player->here.instant.time = step->enter;
+    player->here.instant.recall = player->history.now;
+    player->here.instant.clock_error = step->clock_error;
+    player->dependence.reason = TW_REASON_NONE;
+    player->dependence.lower = player->dependence.upper = player->dependence.aligned = INT64_MIN;
+    player->dependence.earliest_sent = INT64_MAX;
+    player->dependence.ready = *clocks;
+    if (busy > 0)
+        player->end = (struct tw_last_deed){tw_clip(replay->window, step->enter) - (all - busy),
+                                            player->here.instant.path, *clocks};
+}
+
+static void turn_path(struct tw_replay *replay, struct tw_player *player, int64_t time)
+{
+    const struct tw_turn turn = {player->dependence.latest.path, time, player->location};
+    if (!tw_turns_add(&replay->turns, turn, replay->error))
+        replay->failed = true;
+    player->here.instant.path = replay->turns.count;
+}
+
+/* It goes on from where it was asked for. */
+static int64_t start_thread(struct tw_replay *replay, struct tw_player *player, int64_t exit)
+{
+    struct tw_dependence *dependence = &player->dependence;
+    const int64_t asked = TW_MIN(tw_clip(replay->window, dependence->latest.time), exit);
+    turn_path(replay, player, asked);
+    dependence->aligned = dependence->latest.time;
+    advance(&dependence->ready, (double)(exit - asked));
+    return exit;
+}
+
+/* MPI's start and end are no communication, and the efficiencies are about what lies between. */
+static void pass_phase(struct tw_replay *replay, struct tw_player *player, enum tw_nature nature,
+                       const struct tw_clocks *entered)
+{
+    player->is_useful = nature == TW_NATURE_INIT;
+    if (nature == TW_NATURE_INIT) {
+        player->focus.from = tw_clip(replay->window, player->step.exit);
+        player->here.clocks.of[TW_RUN_IDEAL_NETWORK] = (double)(player->focus.from - replay->epoch);
+    } else {
+        player->focus.to = tw_clip(replay->window, player->step.enter);
+        player->ideal_focus_end = entered->of[TW_RUN_IDEAL_NETWORK];
+    }
+}
+
+/* What is left of the call behind its wait takes as long in the other runs. */
+static void pass_rest(struct tw_replay *replay, struct tw_player *player, int64_t rest,
+                      int64_t length)
+{
+    const struct tw_step *step = &player->step;
+    struct tw_clocks *clocks = &player->here.clocks;
+    const bool is_idle = step->flags & TW_STEP_IDLE;
+    *clocks = player->dependence.ready;
+    tw_history_add(&player->history, player->location,
+                   is_idle ? replay->digest->subjects.idle : step->call, rest);
+    if (is_idle || rest == 0)
+        return;
+    const unsigned run = replay->runs[step->call];
+    advance(clocks, (double)rest);
+    clocks->of[TW_RUN_IDEAL_NETWORK] -= (double)rest;
+    if (run > 0)
+        clocks->of[run] -= (double)rest * replay->cutbacks[run - TW_RUN_SHORTENED].share;
+    if (step->flags & TW_STEP_COSTS) {
+        const double cost = cost_in(replay, step->call_cost_ps, length, step->exit - step->enter);
+        clocks->of[TW_RUN_WITHOUT_PROBES] -= TW_MIN(cost, (double)(rest - 1));
+    }
+    replay->totals[step->call] += rest;
+}
+
+void tw_account_call(struct tw_replay *replay, struct tw_player *player)
+{
+    const struct tw_step *step = &player->step;
+    const struct tw_dependence *dependence = &player->dependence;
+    const struct tw_window call = {tw_clip(replay->window, step->enter),
+                                   tw_clip(replay->window, step->exit)};
+    struct tw_clocks entered = player->here.clocks;
+    int64_t ready = call.from;
+    if (dependence->earliest_sent != INT64_MAX && player->late.count > 0)
+        tw_tally_wrong_order(replay, player);
+    if (dependence->reason == TW_REASON_START) {
+        tw_history_add(&player->history, player->location, replay->digest->subjects.idle,
+                       call.to - call.from);
+        ready = start_thread(replay, player, call.to);
+        entered = dependence->ready;
+    } else if (dependence->reason != TW_REASON_NONE && dependence->upper > call.from) {
+        ready = tw_clip(call, dependence->latest.time);
+        tw_tally_wait(replay, player, call, ready);
+        if (ready > call.from)
+            turn_path(replay, player, ready);
+    }
+    if (dependence->aligned != INT64_MIN)
+        player->history.now.aligned = tw_clip(replay->window, dependence->aligned);
+    pass_rest(replay, player, call.to - ready, call.to - call.from);
+    const enum tw_nature nature = replay->digest->subjects.natures[step->call];
+    if (nature == TW_NATURE_INIT || nature == TW_NATURE_FINALIZE)
+        pass_phase(replay, player, nature, &entered);
+    if (call.to > call.from && !(step->flags & TW_STEP_IDLE))
+        player->end =
+            (struct tw_last_deed){call.to, player->here.instant.path, player->here.clocks};
+    if (replay->anchors)
+        tw_anchor_put(replay, player, entered.of[TW_RUN_WITHOUT_PROBES]);
+    tw_history_end_step(&player->history);
+}

@@ -1,0 +1,110 @@
+/* What the analysis of waits has found. Times are in the trace's ticks, and texts are the trace's
+ * or the analysis's. */
+#ifndef TW_ANALYSIS_WAITS_RESULTS_H
+#define TW_ANALYSIS_WAITS_RESULTS_H
+
+#include "analysis/waits/patterns.h"
+#include "tdl/reader.h"
+
+struct tw_named {
+    const char *name;
+    const struct tw_point *source; /* or NULL */
+};
+
+/* An activity that made others wait. */
+struct tw_cause {
+    struct tw_named activity;
+    tw_wide time;
+    uint32_t location;  /* where it did so most */
+    tw_wide there;      /* the part of the time */
+    uint32_t locations; /* on how many it did */
+};
+
+/* A call that waited, in the activity that made it. */
+struct tw_site {
+    const char *call;
+    struct tw_named caller; /* whose name is NULL if there is none */
+    tw_wide time;
+};
+
+/* All lists have the most time first. */
+struct tw_wait_total {
+    tw_wide time;
+    tw_wide lower; /* whatever the clocks' errors are */
+    tw_wide upper;
+    double without_probes;
+    uint64_t count;
+    uint64_t undecided; /* waits within the clock error, which only the upper bound has */
+    int64_t longest;
+    TW_VECTOR(struct tw_cause) causes;     /* by activity and location */
+    TW_VECTOR(struct tw_cause) activities; /* the same, summed over locations */
+    TW_VECTOR(struct tw_site) sites;
+};
+
+struct tw_location_times {
+    bool is_active; /* it has an activity or an operation, and not only counters */
+    tw_wide useful;
+    tw_wide caused;
+    tw_wide critical;
+    tw_wide waits[TW_PATTERNS];
+};
+
+struct tw_critical_activity {
+    struct tw_named activity;
+    bool is_work;
+    tw_wide time;
+    double mean; /* of its time on the active locations */
+};
+
+struct tw_gain {
+    struct tw_named activity;
+    double share; /* by which it is shortened */
+    double gain;
+};
+
+/* Each is from 0 to 1. They exist if there is any useful time. */
+struct tw_efficiencies {
+    bool exist;
+    int64_t span; /* between MPI_Init and MPI_Finalize, if the trace has them */
+    double ideal_span;
+    double parallel;
+    double load_balance;
+    double communication;
+    double serialisation;
+    double transfer;
+};
+
+struct tw_wait_results {
+    const struct tw_trace *trace;
+    struct tw_window span;
+    tw_wide location_time; /* the active locations' lifetimes, summed */
+    uint32_t active_locations;
+    bool is_touched_by_gap;
+    struct tw_wait_total patterns[TW_PATTERNS];
+    struct tw_location_times *locations;
+    uint32_t *order; /* in which to show those */
+
+    uint64_t messages;
+    tw_wide message_bytes;
+    uint64_t operations; /* of any kind that ties locations together */
+    uint64_t unmatched;  /* receives and collectives whose other side is not in the trace */
+    uint64_t reversed;   /* that ended before it began, by more than the clock error */
+    int64_t worst_reversal;
+
+    struct tw_window critical_span;
+    TW_VECTOR(struct tw_critical_activity) critical;
+    TW_VECTOR(struct tw_gain) gains;
+    bool are_gains_asked_for;
+    struct tw_efficiencies efficiencies;
+
+    bool knows_probe_cost;
+    double probe_gain; /* by how much the span would be shorter without the probes */
+};
+
+/* These two sum all patterns but those that are part of another. */
+tw_wide tw_location_waiting(const struct tw_location_times *times);
+tw_wide tw_waits_sum(const struct tw_wait_results *results);
+
+void tw_wait_results_free(struct tw_wait_results *results);
+
+#endif

@@ -1,0 +1,136 @@
+#include "analysis/waits/tally.h"
+
+enum {
+    LATE_KEPT = 64
+};
+
+static void add_cause(struct tw_replay *replay, unsigned pattern, const struct tw_wait *wait,
+                      struct tw_blame cause)
+{
+    const struct tw_map_key key = {
+        {pattern, (uint64_t)wait->call << 32 | wait->caller, cause.location, cause.subject}};
+    struct tw_tally *tally = tw_map_find(&replay->tallies, &key);
+    if (!tally) {
+        tally = tw_pool_take(&replay->tally_pool);
+        if (!tw_replay_has(replay, tally && tw_map_add(&replay->tallies, &key, tally)))
+            return;
+        *tally = (struct tw_tally){pattern, wait->call, wait->caller, cause, 0};
+    }
+    tally->time += cause.ticks;
+}
+
+/* Within the clock error, nobody knows that there was a wait at all. */
+static bool add_wait(struct tw_replay *replay, uint32_t location, unsigned pattern,
+                     const struct tw_wait *wait)
+{
+    struct tw_wait_total *total = &replay->results->patterns[pattern];
+    total->upper += wait->upper;
+    total->undecided += wait->lower == 0 && wait->upper > 0;
+    if (wait->lower == 0)
+        return false;
+    total->time += wait->time;
+    total->lower += wait->lower;
+    total->without_probes += wait->without_probes;
+    total->count++;
+    total->longest = TW_MAX(total->longest, wait->time);
+    replay->results->locations[location].waits[pattern] += wait->time;
+    return true;
+}
+
+/* Since when the two are compared. What holds a lock, or is joined, is not meant to keep in step,
+ * so there only the wait itself is looked at. */
+static int64_t last_in_step(const struct tw_replay *replay, const struct tw_player *player,
+                            int64_t enter)
+{
+    const struct tw_instant *late = &player->dependence.latest;
+    const int64_t own = player->history.now.aligned;
+    switch (player->dependence.reason) {
+    case TW_LOCK_CONTENTION:
+    case TW_WAIT_FOR_SIGNAL:
+    case TW_WAIT_FOR_THREAD:
+    case TW_WAIT_FOR_TASK:
+        return enter;
+    case TW_WAIT_AT_THREAD_BARRIER:
+    case TW_WAIT_AT_OPENMP_BARRIER:
+        return TW_MIN(TW_MAX(own, late->recall.aligned), enter);
+    default:
+        break;
+    }
+    const int64_t waited = tw_history_last_wait(&player->history, late->location, enter);
+    const int64_t was_awaited = tw_history_last_wait(&replay->players.items[late->location].history,
+                                                     player->location, enter);
+    return TW_MAX(TW_MIN(own, late->recall.aligned), TW_MAX(waited, was_awaited));
+}
+
+static size_t find_causes(struct tw_replay *replay, struct tw_player *player, struct tw_window span,
+                          struct tw_blame *causes)
+{
+    const struct tw_instant *late = &player->dependence.latest;
+    const size_t count = tw_scales_weigh(
+        &replay->scales,
+        (struct tw_suspect){&replay->players.items[late->location].history, late->recall,
+                            late->location},
+        (struct tw_suspect){&player->history, player->history.now, player->location},
+        last_in_step(replay, player, span.from), span.to - span.from, causes);
+    if (count == 0)
+        causes[0] =
+            (struct tw_blame){late->location, replay->digest->subjects.idle, span.to - span.from};
+    for (size_t i = TW_MAX(count, 1); i > 0; i--)
+        tw_history_add(&player->history, causes[i - 1].location, causes[i - 1].subject,
+                       causes[i - 1].ticks);
+    tw_history_note_wait(&player->history, late->location, span.to);
+    return TW_MAX(count, 1);
+}
+
+static void keep_lateness(struct tw_replay *replay, struct tw_player *player,
+                          const struct tw_wait *wait, struct tw_blame cause)
+{
+    const struct tw_instant *send = &player->dependence.latest;
+    if (player->late.count == 2 * (size_t)LATE_KEPT)
+        TW_DROP_FIRST(&player->late, LATE_KEPT);
+    cause.ticks = wait->time;
+    tw_replay_has(
+        replay,
+        TW_PUSH(&player->late, (struct tw_lateness){send->time - send->clock_error, *wait, cause}));
+}
+
+void tw_tally_wait(struct tw_replay *replay, struct tw_player *player, struct tw_window call,
+                   int64_t ready)
+{
+    const struct tw_dependence *dependence = &player->dependence;
+    const struct tw_window span = {call.from, ready};
+    const struct tw_wait wait = {
+        .time = ready - call.from,
+        .lower = dependence->lower > player->step.enter
+                     ? tw_clip(call, dependence->lower) - call.from
+                     : 0,
+        .upper = tw_clip(call, dependence->upper) - call.from,
+        .without_probes = dependence->ready.of[TW_RUN_WITHOUT_PROBES] -
+                          player->here.clocks.of[TW_RUN_WITHOUT_PROBES],
+        .call = player->step.call,
+        .caller = player->step.caller,
+    };
+    struct tw_blame causes[TW_BLAMES_MAX];
+    const size_t count = wait.time > 0 ? find_causes(replay, player, span, causes) : 0;
+    const unsigned pattern = dependence->reason;
+    if (pattern >= TW_PATTERNS || player->step.flags & TW_STEP_UNWANTED ||
+        !add_wait(replay, player->location, pattern, &wait) || count == 0)
+        return;
+    for (size_t i = 0; i < count; i++)
+        add_cause(replay, pattern, &wait, causes[i]);
+    if (pattern == TW_LATE_SENDER)
+        keep_lateness(replay, player, &wait, causes[0]);
+    if (replay->listener.wait)
+        replay->listener.wait(replay->listener.context, player->location, span, pattern);
+}
+
+void tw_tally_wrong_order(struct tw_replay *replay, struct tw_player *player)
+{
+    for (; player->late.count > 0; player->late.count--) {
+        const struct tw_lateness *late = &player->late.items[player->late.count - 1];
+        if (late->sent <= player->dependence.earliest_sent)
+            return;
+        add_wait(replay, player->location, TW_WRONG_ORDER, &late->wait);
+        add_cause(replay, TW_WRONG_ORDER, &late->wait, late->cause);
+    }
+}

@@ -1,0 +1,226 @@
+/* The overview for people. */
+#include "analysis/waits/output.h"
+
+#include "base/table.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Patterns with less of the locations' time are not explained. */
+#define EXPLAINED_SHARE 0.001
+
+struct page {
+    const struct tw_wait_results *results;
+    size_t top;
+    FILE *file;
+    struct tw_error *error;
+    struct tw_buffer cell;
+};
+
+static struct tw_label spell(const struct page *page, double ticks)
+{
+    return tw_format_duration(ticks * tw_ticks_ns(1, page->results->trace->description.resolution));
+}
+
+static const char *take_cell(struct page *page)
+{
+    page->cell.size = 0;
+    return page->cell.failed ? "" : (const char *)page->cell.bytes;
+}
+
+static size_t rank_patterns(const struct tw_wait_results *results, unsigned *order)
+{
+    size_t count = 0;
+    for (unsigned pattern = 0; pattern < TW_PATTERNS; pattern++) {
+        const struct tw_wait_total *total = &results->patterns[pattern];
+        if (total->upper == 0 || pattern == TW_WRONG_ORDER)
+            continue;
+        size_t place = count++;
+        for (; place > 0 && results->patterns[order[place - 1]].time < total->time; place--)
+            order[place] = order[place - 1];
+        order[place] = pattern;
+    }
+    return count;
+}
+
+static void add_pattern(struct page *page, struct tw_table *table, const char *title,
+                        const struct tw_wait_total *total)
+{
+    const struct tw_wait_results *results = page->results;
+    const double time = (double)total->time;
+    tw_table_add_row(
+        table, (const char *[]){
+                   title, spell(page, time).text,
+                   tw_format_share(time, (double)results->location_time).text,
+                   tw_format_count(total->count).text, spell(page, (double)total->longest).text,
+                   spell(page, (double)total->lower).text, spell(page, (double)total->upper).text,
+                   results->knows_probe_cost ? spell(page, total->without_probes).text : ""});
+}
+
+static bool write_patterns(struct page *page, const unsigned *order, size_t count)
+{
+    const struct tw_wait_results *results = page->results;
+    const double sum = (double)tw_waits_sum(results);
+    const struct tw_label locations = tw_format_plural(results->active_locations, "location");
+    if (sum == 0)
+        fprintf(page->file, "No waits on %s%s.\n", locations.text,
+                count > 0 ? ", beyond the clock error" : "");
+    else
+        fprintf(page->file, "Waiting takes %s, which is %s of the time of %s.\n",
+                spell(page, sum).text, tw_format_share(sum, (double)results->location_time).text,
+                locations.text);
+    if (count == 0)
+        return true;
+    struct tw_table table = {.alignment = "lrrrrrrr"};
+    tw_table_add_row(&table, (const char *[]){"Pattern", "Time", "Share", "Waits", "Longest",
+                                              "At least", "At most",
+                                              results->knows_probe_cost ? "Without probes" : ""});
+    for (size_t i = 0; i < count; i++) {
+        add_pattern(page, &table, tw_patterns[order[i]].title, &results->patterns[order[i]]);
+        if (order[i] == TW_LATE_SENDER && results->patterns[TW_WRONG_ORDER].time > 0)
+            add_pattern(page, &table, "  of that, wrong order", &results->patterns[TW_WRONG_ORDER]);
+    }
+    fputc('\n', page->file);
+    return tw_table_finish(&table, page->file, page->error);
+}
+
+static bool is_listed(const struct page *page, size_t index, tw_wide time, tw_wide whole)
+{
+    return index < page->top && (index == 0 || 100 * time >= whole);
+}
+
+static void add_part(struct page *page, struct tw_table *table, const char *lead, tw_wide time,
+                     tw_wide whole)
+{
+    tw_table_add_row(table, (const char *[]){"", lead, spell(page, (double)time).text,
+                                             tw_format_share((double)time, (double)whole).text,
+                                             take_cell(page)});
+}
+
+static bool explain(struct page *page, unsigned pattern)
+{
+    const struct tw_wait_total *total = &page->results->patterns[pattern];
+    if ((double)total->time <= EXPLAINED_SHARE * (double)page->results->location_time)
+        return true;
+    fprintf(page->file, "\n%s: waiting %s\n", tw_patterns[pattern].title,
+            tw_patterns[pattern].meaning);
+    struct tw_table table = {.alignment = "llrrl"};
+    for (size_t i = 0; i < total->activities.count &&
+                       is_listed(page, i, total->activities.items[i].time, total->time);
+         i++) {
+        const struct tw_cause *cause = &total->activities.items[i];
+        tw_put_named(&page->cell, cause->activity);
+        tw_buffer_print(&page->cell, " on ");
+        tw_put_cause_place(&page->cell, page->results, cause);
+        add_part(page, &table, i == 0 ? "caused by" : "", cause->time, total->time);
+    }
+    for (size_t i = 0;
+         i < total->sites.count && is_listed(page, i, total->sites.items[i].time, total->time);
+         i++) {
+        const struct tw_site *site = &total->sites.items[i];
+        tw_buffer_print(&page->cell, "%s%s", site->call, site->caller.name ? " in " : "");
+        if (site->caller.name)
+            tw_put_named(&page->cell, site->caller);
+        add_part(page, &table, i == 0 ? "spent in" : "", site->time, total->time);
+    }
+    return tw_table_finish(&table, page->file, page->error);
+}
+
+static bool write_path(struct page *page)
+{
+    const struct tw_wait_results *results = page->results;
+    const int64_t length = results->critical_span.to - results->critical_span.from;
+    struct tw_table table = {.alignment = "lrrr"};
+    tw_table_add_row(&table, (const char *[]){"Critical path", spell(page, (double)length).text,
+                                              "Share", "Above the mean"});
+    for (size_t i = 0;
+         i < results->critical.count && is_listed(page, i, results->critical.items[i].time, length);
+         i++) {
+        const struct tw_critical_activity *activity = &results->critical.items[i];
+        const double time = (double)activity->time;
+        tw_buffer_print(&page->cell, "  ");
+        tw_put_named(&page->cell, activity->activity);
+        tw_table_add_row(&table,
+                         (const char *[]){take_cell(page), spell(page, time).text,
+                                          tw_format_share(time, (double)length).text,
+                                          spell(page, fmax(time - activity->mean, 0)).text});
+    }
+    fputc('\n', page->file);
+    return tw_table_finish(&table, page->file, page->error);
+}
+
+static bool write_gains(struct page *page)
+{
+    const struct tw_wait_results *results = page->results;
+    const double span = (double)(results->span.to - results->span.from);
+    if (results->gains.count == 0 && !results->knows_probe_cost)
+        return true;
+    struct tw_table table = {.alignment = "lrrr"};
+    tw_table_add_row(&table, (const char *[]){"Shortening", "by", "would gain", "of the run"});
+    for (size_t i = 0; i < results->gains.count; i++) {
+        const struct tw_gain *gain = &results->gains.items[i];
+        if (!results->are_gains_asked_for && i > 0 && (i >= page->top || 1000 * gain->gain < span))
+            break;
+        tw_buffer_print(&page->cell, "  ");
+        tw_put_named(&page->cell, gain->activity);
+        tw_table_add_row(&table,
+                         (const char *[]){take_cell(page), tw_format_share(gain->share, 1).text,
+                                          spell(page, gain->gain).text,
+                                          tw_format_share(gain->gain, span).text});
+    }
+    if (results->knows_probe_cost)
+        tw_table_add_row(&table, (const char *[]){"  the probes' own cost", "100.0%",
+                                                  spell(page, results->probe_gain).text,
+                                                  tw_format_share(results->probe_gain, span).text});
+    fputc('\n', page->file);
+    return tw_table_finish(&table, page->file, page->error);
+}
+
+static bool write_efficiencies(struct page *page)
+{
+    const struct tw_efficiencies *all = &page->results->efficiencies;
+    if (!all->exist)
+        return true;
+    const struct {
+        const char *title;
+        double value;
+        const char *meaning;
+    } rows[] = {
+        {"Parallel efficiency", all->parallel, NULL},
+        {"  load balance", all->load_balance, "the mean useful time against the longest"},
+        {"  serialisation", all->serialisation, "lost by taking turns, even on an ideal network"},
+        {"  transfer", all->transfer, "lost in the calls themselves"},
+    };
+    struct tw_table table = {.alignment = "lrl"};
+    tw_buffer_print(&page->cell, "of %s; the product of these three",
+                    spell(page, (double)all->span).text);
+    for (size_t i = 0; i < TW_COUNT(rows); i++)
+        tw_table_add_row(&table,
+                         (const char *[]){rows[i].title, tw_format_share(rows[i].value, 1).text,
+                                          rows[i].meaning ? rows[i].meaning : take_cell(page)});
+    fputc('\n', page->file);
+    return tw_table_finish(&table, page->file, page->error);
+}
+
+bool tw_waits_write_text(const struct tw_wait_results *results, size_t top, FILE *file,
+                         struct tw_error *error)
+{
+    if (results->active_locations == 0) {
+        fputs("No location has an activity, and so none has a wait.\n", file);
+        return true;
+    }
+    struct page page = {results, top, file, error, {0}};
+    unsigned order[TW_PATTERNS];
+    const size_t count = rank_patterns(results, order);
+    bool fine = write_patterns(&page, order, count);
+    for (size_t i = 0; i < count && fine; i++)
+        fine = explain(&page, order[i]) &&
+               (order[i] != TW_LATE_SENDER || explain(&page, TW_WRONG_ORDER));
+    fine = fine && write_path(&page) && write_gains(&page) && write_efficiencies(&page);
+    tw_put_wait_doubts(&page.cell, results);
+    if (fine && page.cell.size > 0)
+        fprintf(file, "\n%s", take_cell(&page));
+    fine = fine && (!page.cell.failed || tw_fail_memory(error));
+    tw_buffer_free(&page.cell);
+    return fine;
+}

@@ -1,0 +1,54 @@
+/* The phrases that the text and the report share. */
+#include "analysis/waits/output.h"
+
+#include <string.h>
+
+void tw_put_named(struct tw_buffer *out, struct tw_named named)
+{
+    tw_buffer_print(out, "%s", named.name);
+    const char *slash = named.source ? strrchr(named.source->file, '/') : NULL;
+    if (named.source)
+        tw_buffer_print(out, " (%s:%u)", slash ? slash + 1 : named.source->file,
+                        named.source->line);
+}
+
+void tw_put_cause_place(struct tw_buffer *out, const struct tw_wait_results *results,
+                        const struct tw_cause *cause)
+{
+    const char *name = results->trace->catalog.locations.items[cause->location].name;
+    const double share = (double)cause->there / (double)cause->time;
+    if (share >= 0.995)
+        tw_buffer_print(out, "%s", name);
+    else
+        tw_buffer_print(out, "%s (%.0f%%) and %s", name, 100 * share,
+                        tw_format_plural(cause->locations - 1, "other").text);
+}
+
+void tw_put_wait_doubts(struct tw_buffer *out, const struct tw_wait_results *results)
+{
+    const struct tw_duration resolution = results->trace->description.resolution;
+    if (results->is_touched_by_gap)
+        tw_buffer_print(
+            out,
+            "Events were lost. Waits in a gap are missing, and behind one a message may "
+            "be paired wrongly.\n");
+    if (results->unmatched > 0)
+        tw_buffer_print(
+            out, "The other side of %s is not in the trace, so the waits are a lower bound.\n",
+            tw_format_plural(results->unmatched, "call").text);
+    if (results->reversed > 0)
+        tw_buffer_print(
+            out,
+            "The clocks disagree by more than the trace states: %s ended up to %s before the other "
+            "side began. Each wait may be off by that much; 'tickwire repair --clocks' corrects "
+            "the order.\n",
+            tw_format_plural(results->reversed, "call").text,
+            tw_format_duration(tw_ticks_ns(results->worst_reversal, resolution)).text);
+    if (results->operations == 0 && results->active_locations > 1)
+        tw_buffer_print(out,
+                        "The trace has no message, collective, lock or barrier, so no wait can be "
+                        "seen in it.\n");
+    if (tw_catalog_property(&results->trace->catalog, "switched"))
+        tw_buffer_print(out,
+                        "Points were switched during the run, so some calls may be missing.\n");
+}
