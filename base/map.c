@@ -1,21 +1,25 @@
 #include "base/map.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static size_t home_of(const struct tw_map *map, const struct tw_map_key *key)
 {
-    uint64_t hash = 0;
-    for (size_t i = 0; i < 4; i++)
-        hash = (hash ^ hash >> 32 ^ key->words[i]) * 0x9E3779B97F4A7C15U;
-    return (size_t)(hash >> 32) & (map->capacity - 1);
+    const uint64_t *words = key->words;
+    const uint64_t sum = words[0] * 0x9E3779B97F4A7C15U + words[1] * 0xBF58476D1CE4E5B9U +
+                         words[2] * 0x94D049BB133111EBU + words[3] * 0xD6E8FEB86659FD93U;
+    return (size_t)((sum ^ sum >> 32) * 0x9E3779B97F4A7C15U >> 32) & (map->capacity - 1);
+}
+
+static inline bool are_equal(const uint64_t *a, const uint64_t *b)
+{
+    return a[0] == b[0] && a[1] == b[1] && a[2] == b[2] && a[3] == b[3];
 }
 
 /* The key's place, or the free one that it would take. */
-static size_t place_of(const struct tw_map *map, const struct tw_map_key *key)
+static inline size_t place_of(const struct tw_map *map, const struct tw_map_key *key)
 {
     size_t place = home_of(map, key);
-    while (map->places[place].thing && memcmp(&map->places[place].key, key, sizeof *key) != 0)
+    while (map->places[place].thing && !are_equal(map->places[place].key.words, key->words))
         place = (place + 1) & (map->capacity - 1);
     return place;
 }

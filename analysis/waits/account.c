@@ -9,10 +9,26 @@ enum {
     LEAST_PARTS = 256,
 };
 
-static void advance(struct tw_clocks *clocks, double ticks)
+void tw_account_start(struct tw_replay *replay)
 {
+    const struct tw_subjects *subjects = &replay->digest->subjects;
+    struct tw_clocks *paces = replay->paces;
     for (size_t i = 0; i < TW_RUNS; i++)
-        clocks->of[i] += ticks;
+        paces[TW_PACE_WORK].of[i] = paces[TW_PACE_CALL].of[i] = 1;
+    paces[TW_PACE_CALL].of[TW_RUN_IDEAL_NETWORK] = 0;
+    paces[TW_PACE_PROBE].of[TW_RUN_WITHOUT_PROBES] = -1;
+    for (size_t i = 0; i < subjects->count; i++) {
+        const enum tw_nature nature = subjects->natures[i];
+        replay->pace_of[i] = nature == TW_NATURE_WORK || nature == TW_NATURE_LOST ? TW_PACE_WORK
+                             : nature == TW_NATURE_IDLE                           ? TW_PACE_IDLE
+                                                                                  : TW_PACE_CALL;
+    }
+    for (size_t i = 0; i < TW_SHORTENINGS_MAX && replay->cutbacks[i].share > 0; i++) {
+        uint8_t *pace = &replay->pace_of[replay->cutbacks[i].subject];
+        paces[TW_PACE_SHORTENED + i] = paces[*pace];
+        paces[TW_PACE_SHORTENED + i].of[TW_RUN_SHORTENED + i] = 1 - replay->cutbacks[i].share;
+        *pace = (uint8_t)(TW_PACE_SHORTENED + i);
+    }
 }
 
 static void remember_work(struct tw_replay *replay, struct tw_player *player, int64_t all)
@@ -23,7 +39,7 @@ static void remember_work(struct tw_replay *replay, struct tw_player *player, in
         const struct tw_spent spent = step->spent.items[i];
         if (spent.ticks < least)
             continue;
-        tw_history_add(&player->history, player->location, spent.subject, spent.ticks);
+        tw_history_add_own(&player->history, player->location, spent.subject, spent.ticks);
         all -= spent.ticks;
     }
     tw_history_add(&player->history, player->location, replay->digest->subjects.others, all);
@@ -33,37 +49,36 @@ static void remember_work(struct tw_replay *replay, struct tw_player *player, in
 static double cost_in(const struct tw_replay *replay, uint64_t cost_ps, int64_t ticks,
                       int64_t whole_ticks)
 {
-    const double cost = (double)cost_ps * replay->ticks_per_ps;
+    const double cost = (double)(int64_t)cost_ps * replay->ticks_per_ps;
     return ticks == whole_ticks ? cost : cost * (double)ticks / (double)whole_ticks;
 }
 
 void tw_account_work(struct tw_replay *replay, struct tw_player *player)
 {
     const struct tw_step *step = &player->step;
-    struct tw_clocks *clocks = &player->here.clocks;
-    int64_t by_nature[TW_NATURE_LOST + 1] = {0};
+    struct tw_clocks clocks = player->here.clocks;
+    int64_t useful = 0;
+    int64_t lost = 0;
+    int64_t busy = 0;
     int64_t all = 0;
     for (size_t i = 0; i < step->spent.count; i++) {
         const struct tw_spent spent = step->spent.items[i];
-        const unsigned run = replay->runs[spent.subject];
+        const enum tw_nature nature = replay->digest->subjects.natures[spent.subject];
         all += spent.ticks;
-        by_nature[replay->digest->subjects.natures[spent.subject]] += spent.ticks;
+        useful += nature == TW_NATURE_WORK ? spent.ticks : 0;
+        lost += nature == TW_NATURE_LOST ? spent.ticks : 0;
+        busy += nature != TW_NATURE_IDLE ? spent.ticks : 0;
         replay->totals[spent.subject] += spent.ticks;
-        if (run > 0)
-            clocks->of[run] -= (double)spent.ticks * replay->cutbacks[run - TW_RUN_SHORTENED].share;
+        tw_clocks_advance(&clocks, &replay->paces[replay->pace_of[spent.subject]],
+                          (double)spent.ticks);
     }
-    const int64_t busy = all - by_nature[TW_NATURE_IDLE];
-    advance(clocks, (double)busy);
-    clocks->of[TW_RUN_IDEAL_NETWORK] -=
-        (double)(by_nature[TW_NATURE_CALL] + by_nature[TW_NATURE_OPENMP]);
-    if (step->flags & TW_STEP_COSTS) {
-        const double cost = cost_in(replay, step->work_cost_ps, all, step->enter - step->start);
-        clocks->of[TW_RUN_WITHOUT_PROBES] -= TW_MIN(cost, (double)busy);
-    }
+    const double cost = cost_in(replay, step->work_cost_ps, all, step->enter - step->start);
+    tw_clocks_advance(&clocks, &replay->paces[TW_PACE_PROBE], TW_MIN(cost, (double)busy));
+    player->here.clocks = clocks;
     if (player->is_useful)
-        replay->results->locations[player->location].useful += by_nature[TW_NATURE_WORK];
+        replay->results->locations[player->location].useful += useful;
     if (step->flags & TW_STEP_GAP)
-        player->gap_end = step->start + by_nature[TW_NATURE_LOST];
+        player->gap_end = step->start + lost;
     remember_work(replay, player, all);
     player->here.instant.time = step->enter;
     player->here.instant.recall = player->history.now;
@@ -71,10 +86,10 @@ void tw_account_work(struct tw_replay *replay, struct tw_player *player)
     player->dependence.reason = TW_REASON_NONE;
     player->dependence.lower = player->dependence.upper = player->dependence.aligned = INT64_MIN;
     player->dependence.earliest_sent = INT64_MAX;
-    player->dependence.ready = *clocks;
+    player->dependence.ready = clocks;
     if (busy > 0)
         player->end = (struct tw_last_deed){tw_clip(replay->window, step->enter) - (all - busy),
-                                            player->here.instant.path, *clocks};
+                                            player->here.instant.path, clocks};
 }
 
 static void turn_path(struct tw_replay *replay, struct tw_player *player, int64_t time)
@@ -92,19 +107,20 @@ static int64_t start_thread(struct tw_replay *replay, struct tw_player *player, 
     const int64_t asked = TW_MIN(tw_clip(replay->window, dependence->latest.time), exit);
     turn_path(replay, player, asked);
     dependence->aligned = dependence->latest.time;
-    advance(&dependence->ready, (double)(exit - asked));
+    tw_clocks_advance(&dependence->ready, &replay->paces[TW_PACE_WORK], (double)(exit - asked));
     return exit;
 }
 
 /* MPI's start and end are no communication, and the efficiencies are about what lies between. */
 static void pass_phase(struct tw_replay *replay, struct tw_player *player, enum tw_nature nature,
-                       const struct tw_clocks *entered)
+                       const struct tw_clocks *entered, int64_t ready)
 {
     player->is_useful = nature == TW_NATURE_INIT;
     if (nature == TW_NATURE_INIT) {
         player->focus.from = tw_clip(replay->window, player->step.exit);
         player->here.clocks.of[TW_RUN_IDEAL_NETWORK] = (double)(player->focus.from - replay->epoch);
     } else {
+        player->focus_end = ready;
         player->focus.to = tw_clip(replay->window, player->step.enter);
         player->ideal_focus_end = entered->of[TW_RUN_IDEAL_NETWORK];
     }
@@ -118,19 +134,16 @@ static void pass_rest(struct tw_replay *replay, struct tw_player *player, int64_
     struct tw_clocks *clocks = &player->here.clocks;
     const bool is_idle = step->flags & TW_STEP_IDLE;
     *clocks = player->dependence.ready;
-    tw_history_add(&player->history, player->location,
-                   is_idle ? replay->digest->subjects.idle : step->call, rest);
+    tw_history_add_own(&player->history, player->location,
+                       is_idle ? replay->digest->subjects.idle : step->call, rest);
     if (is_idle || rest == 0)
         return;
-    const unsigned run = replay->runs[step->call];
-    advance(clocks, (double)rest);
-    clocks->of[TW_RUN_IDEAL_NETWORK] -= (double)rest;
-    if (run > 0)
-        clocks->of[run] -= (double)rest * replay->cutbacks[run - TW_RUN_SHORTENED].share;
-    if (step->flags & TW_STEP_COSTS) {
-        const double cost = cost_in(replay, step->call_cost_ps, length, step->exit - step->enter);
-        clocks->of[TW_RUN_WITHOUT_PROBES] -= TW_MIN(cost, (double)(rest - 1));
-    }
+    /* A call that is no activity, as from a lock's attempt to its acquisition, goes by a mark. */
+    const uint8_t pace = replay->pace_of[step->call];
+    const double cost = cost_in(replay, step->call_cost_ps, length, step->exit - step->enter);
+    tw_clocks_advance(clocks, &replay->paces[pace == TW_PACE_WORK ? TW_PACE_CALL : pace],
+                      (double)rest);
+    tw_clocks_advance(clocks, &replay->paces[TW_PACE_PROBE], TW_MIN(cost, (double)(rest - 1)));
     replay->totals[step->call] += rest;
 }
 
@@ -160,7 +173,7 @@ void tw_account_call(struct tw_replay *replay, struct tw_player *player)
     pass_rest(replay, player, call.to - ready, call.to - call.from);
     const enum tw_nature nature = replay->digest->subjects.natures[step->call];
     if (nature == TW_NATURE_INIT || nature == TW_NATURE_FINALIZE)
-        pass_phase(replay, player, nature, &entered);
+        pass_phase(replay, player, nature, &entered, ready);
     if (call.to > call.from && !(step->flags & TW_STEP_IDLE))
         player->end =
             (struct tw_last_deed){call.to, player->here.instant.path, player->here.clocks};

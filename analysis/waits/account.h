@@ -4,6 +4,9 @@
 
 #include "analysis/waits/replay.h"
 
+/* Sets the paces. */
+void tw_account_start(struct tw_replay *replay);
+
 /* Brings the player to the begin of its step's call. */
 void tw_account_work(struct tw_replay *replay, struct tw_player *player);
 

@@ -48,7 +48,8 @@ void tw_digester_free(struct tw_digester *digester)
     TW_FREE(&digester->teams);
     TW_FREE(&digester->slots);
     tw_buffer_free(&digester->block);
-    tw_map_free(&digester->open_requests);
+    tw_map_free(&digester->nicknames);
+    tw_map_free(&digester->far_requests);
     tw_pool_free(&digester->requests);
     tw_step_free(&digester->step);
     free(digester);
@@ -132,7 +133,7 @@ static void put_step(struct tw_digester *digester)
         tw_block_open(&digester->block, step->start);
     tw_step_put(&digester->block, step);
     check_memory(digester, !digester->block.failed);
-    if (step->operations.count > 0 && digester->open_requests.count > 0)
+    if (step->operations.count > 0 && digester->open_requests > 0)
         tw_operations_stored(digester,
                              tw_spill_count_blocks(digester->digest->spill, digester->location));
     for (size_t i = 0; i < step->spent.count; i++) {

@@ -25,6 +25,10 @@ struct tw_team_part {
 
 struct tw_request;
 
+enum {
+    TW_NEAR_REQUESTS = 251
+};
+
 struct tw_digester {
     struct tw_digest *digest;
     const struct tw_subjects *subjects;
@@ -53,7 +57,11 @@ struct tw_digester {
     TW_VECTOR(uint32_t) totalled;
     TW_VECTOR(struct tw_team_part) teams;
 
-    struct tw_map open_requests;
+    struct tw_map nicknames;
+    uint8_t nickname_numbers[TW_NICKNAMES]; /* for that to point to */
+    size_t open_requests;
+    struct tw_request *near_requests[TW_NEAR_REQUESTS]; /* by their numbers' last digits */
+    struct tw_map far_requests;                         /* those whose place there was taken */
     struct tw_pool requests;
     TW_VECTOR(struct tw_request *) slots;
 

@@ -57,8 +57,7 @@ bool tw_handoff_give(struct tw_replay *replay, struct tw_player *player,
     if (!handoff)
         return true;
     if (family == TW_FAMILY_THREAD_START || family == TW_FAMILY_TEAM)
-        player->here.instant.recall.aligned = player->history.now.aligned =
-            tw_history_time(&player->history);
+        player->here.instant.recall.aligned = player->history.now.aligned = player->history.time;
     const bool was_exclusive = handoff->holder == player->location + 1;
     if (family == TW_FAMILY_BARRIER)
         player->barrier_turn = handoff->turn;

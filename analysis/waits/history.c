@@ -7,10 +7,15 @@ enum {
 };
 
 void tw_history_start(struct tw_history *history, struct tw_episode *ring, size_t capacity,
-                      int64_t time)
+                      int64_t time, int64_t brief)
 {
-    *history = (struct tw_history){
-        .ring = ring, .mask = capacity - 1, .now = {1, time, time}, .next_horizon = time};
+    *history = (struct tw_history){.ring = ring,
+                                   .mask = capacity - 1,
+                                   .now = {1, time, time},
+                                   .time = time,
+                                   .brief = brief,
+                                   .sealed = 1,
+                                   .next_horizon = time};
     ring[0].end = time;
 }
 
@@ -19,6 +24,7 @@ void tw_history_note_wait(struct tw_history *history, uint32_t partner, int64_t 
     const uint32_t place = partner * 0x9E3779B1U / (UINT32_MAX / TW_PARTNERS + 1);
     history->waited_for[place].location = partner + 1;
     history->waited_for[place].time = time;
+    history->sealed = history->now.count;
 }
 
 int64_t tw_history_last_wait(const struct tw_history *history, uint32_t partner, int64_t limit)
@@ -78,7 +84,7 @@ static inline void load(struct tw_scales *scales, struct tw_suspect suspect, int
         const struct tw_episode *episode = &ring[i & mask];
         const int64_t start = TW_MAX(ring[(i - 1) & mask].end, since);
         pan_for(scales, episode->location == waiting ? late : episode->location, episode->subject)
-            ->ticks += sign * (episode->end - start);
+            ->ticks += sign * TW_MAX(TW_MIN(episode->end, suspect.time) - start, 0);
     }
 }
 

@@ -34,6 +34,9 @@ struct tw_history {
     struct tw_episode *ring; /* the owner's */
     uint64_t mask;
     struct tw_recall now;
+    int64_t time;
+    int64_t brief;   /* episodes may be moved past others that are no longer than this */
+    uint64_t sealed; /* those before this one stay as they are */
     int64_t next_horizon;
     uint32_t steps;
     struct {
@@ -50,26 +53,39 @@ struct tw_blame {
 
 /* The capacity is a power of two. */
 void tw_history_start(struct tw_history *history, struct tw_episode *ring, size_t capacity,
-                      int64_t time);
-
-static inline int64_t tw_history_time(const struct tw_history *history)
-{
-    return history->ring[(history->now.count - 1) & history->mask].end;
-}
+                      int64_t time, int64_t brief);
 
 static inline void tw_history_add(struct tw_history *history, uint32_t location, uint32_t subject,
                                   int64_t ticks)
 {
-    const struct tw_episode episode = {tw_history_time(history) + ticks, location, subject};
+    history->time += ticks;
     if (ticks > 0)
-        history->ring[history->now.count++ & history->mask] = episode;
+        history->ring[history->now.count++ & history->mask] =
+            (struct tw_episode){history->time, location, subject};
+}
+
+/* For the location's own. A run of short calls, with the code between them, takes two episodes. */
+static inline void tw_history_add_own(struct tw_history *history, uint32_t location,
+                                      uint32_t subject, int64_t ticks)
+{
+    struct tw_episode *last = &history->ring[(history->now.count - 1) & history->mask];
+    struct tw_episode *before = &history->ring[(history->now.count - 2) & history->mask];
+    if (history->now.count > history->sealed && last->subject == subject) {
+        last->end = history->time += ticks;
+    } else if (history->now.count > history->sealed + 1 && before->subject == subject &&
+               history->time - before->end <= history->brief) {
+        before->end += ticks;
+        last->end = history->time += ticks;
+    } else {
+        tw_history_add(history, location, subject, ticks);
+    }
 }
 
 static inline void tw_history_end_step(struct tw_history *history)
 {
     if (++history->steps % TW_HORIZON_STEPS == 0) {
         history->now.horizon = history->next_horizon;
-        history->next_horizon = tw_history_time(history);
+        history->next_horizon = history->time;
     }
 }
 
@@ -92,6 +108,7 @@ void tw_scales_free(struct tw_scales *scales);
 struct tw_suspect {
     const struct tw_history *history;
     struct tw_recall recall;
+    int64_t time; /* of that */
     uint32_t location;
 };
 

@@ -19,9 +19,10 @@ struct message {
 };
 
 /* A list of messages, of which each side has its own first that it has not yet come to. */
-struct channel {
+struct tw_channel {
     struct message *firsts[2];
     struct message *last;
+    size_t nicknames;
 };
 
 enum side {
@@ -32,7 +33,7 @@ enum side {
 void tw_messages_start(struct tw_replay *replay)
 {
     replay->channel_limit = CHANNELS_MIN;
-    replay->channel_pool.size = sizeof(struct channel);
+    replay->channel_pool.size = sizeof(struct tw_channel);
     replay->message_pool.size = sizeof(struct message);
 }
 
@@ -49,22 +50,23 @@ static void drop_empty_channels(struct tw_replay *replay)
     struct tw_map kept = {0};
     for (size_t i = 0; i < replay->channels.capacity; i++) {
         const struct tw_map_entry *entry = &replay->channels.places[i];
-        struct channel *channel = entry->thing;
-        if (channel && (channel->firsts[SENDER] || channel->firsts[RECEIVER]))
+        struct tw_channel *channel = entry->thing;
+        if (channel &&
+            (channel->firsts[SENDER] || channel->firsts[RECEIVER] || channel->nicknames > 0))
             tw_replay_has(replay, tw_map_add(&kept, &entry->key, channel));
         else if (channel)
             tw_pool_give(&replay->channel_pool, channel);
     }
     tw_map_free(&replay->channels);
     replay->channels = kept;
-    replay->channel_limit = 2 * kept.count + TW_MAX(CHANNELS_MIN, 32 * replay->players.count);
+    replay->channel_limit = 2 * kept.count + CHANNELS_MIN;
 }
 
-static struct channel *channel_of(struct tw_replay *replay, const struct tw_operation *operation)
+static struct tw_channel *look_up(struct tw_replay *replay, const struct tw_operation *operation)
 {
     const uint64_t *values = operation->values;
     const struct tw_map_key key = {{values[0], values[1], values[2], values[3]}};
-    struct channel *channel = tw_map_find(&replay->channels, &key);
+    struct tw_channel *channel = tw_map_find(&replay->channels, &key);
     if (channel)
         return channel;
     if (replay->channels.count >= replay->channel_limit)
@@ -72,12 +74,32 @@ static struct channel *channel_of(struct tw_replay *replay, const struct tw_oper
     channel = tw_pool_take(&replay->channel_pool);
     if (!tw_replay_has(replay, channel && tw_map_add(&replay->channels, &key, channel)))
         return NULL;
-    *channel = (struct channel){0};
+    *channel = (struct tw_channel){0};
     return channel;
 }
 
+void tw_message_name(struct tw_replay *replay, struct tw_player *player,
+                     const struct tw_operation *operation)
+{
+    if (!tw_replay_has(replay, TW_EXTEND(&player->channels, (size_t)operation->nickname + 1)))
+        return;
+    struct tw_channel **channel = &player->channels.items[operation->nickname];
+    if (*channel)
+        (*channel)->nicknames--;
+    *channel = look_up(replay, operation);
+    if (*channel)
+        (*channel)->nicknames++;
+}
+
+static struct tw_channel *channel_of(const struct tw_replay *replay, const struct tw_player *player,
+                                     const struct tw_operation *operation)
+{
+    return replay->failed ? NULL : player->channels.items[operation->nickname];
+}
+
 /* It is made if the other side has not got so far. */
-static struct message *first_for(struct tw_replay *replay, struct channel *channel, enum side side)
+static struct message *first_for(struct tw_replay *replay, struct tw_channel *channel,
+                                 enum side side)
 {
     if (channel->firsts[side])
         return channel->firsts[side];
@@ -101,7 +123,7 @@ static void let_go(struct tw_replay *replay, struct message *message)
 /* A send passes over the receives that were given up. What was sent before a gap may have been
  * received in it, and a receive that took it would put all later ones out of step. */
 static struct message *next_for(struct tw_replay *replay, const struct tw_player *player,
-                                struct channel *channel, enum side side)
+                                struct tw_channel *channel, enum side side)
 {
     for (;;) {
         struct message *message = first_for(replay, channel, side);
@@ -117,7 +139,7 @@ struct tw_tie tw_message_publish(struct tw_replay *replay, struct tw_player *pla
                                  const struct tw_operation *operation)
 {
     const enum side side = operation->act == TW_ACT_SEND ? SENDER : RECEIVER;
-    struct channel *channel = channel_of(replay, operation);
+    struct tw_channel *channel = channel_of(replay, player, operation);
     struct message *message = channel ? next_for(replay, player, channel, side) : NULL;
     if (!message)
         return (struct tw_tie){0};
@@ -210,7 +232,7 @@ bool tw_message_probe(struct tw_replay *replay, struct tw_player *player,
         if (player->ties.items[i].thing && player->ties.items[i].act == TW_ACT_POST)
             return await_send(replay, player, player->ties.items[i].thing);
     }
-    struct channel *channel = channel_of(replay, operation);
+    struct tw_channel *channel = channel_of(replay, player, operation);
     struct message *message = channel ? next_for(replay, player, channel, RECEIVER) : NULL;
     return !message || await_send(replay, player, message);
 }

@@ -17,6 +17,8 @@ struct tw_request {
 void tw_operations_start(struct tw_digester *digester)
 {
     digester->requests.size = sizeof(struct tw_request);
+    for (unsigned i = 0; i < TW_NICKNAMES; i++)
+        digester->nickname_numbers[i] = (uint8_t)i;
 }
 
 /* NULL when memory runs out. */
@@ -70,12 +72,32 @@ static void correct(struct tw_digester *digester, const struct tw_request *reque
 
 static struct tw_request *find_request(const struct tw_digester *digester, uint64_t number)
 {
-    return number ? tw_map_find(&digester->open_requests, &(struct tw_map_key){{number}}) : NULL;
+    struct tw_request *near = digester->near_requests[number % TW_NEAR_REQUESTS];
+    if (near && near->number == number)
+        return near;
+    return digester->far_requests.count > 0
+               ? tw_map_find(&digester->far_requests, &(struct tw_map_key){{number}})
+               : NULL;
+}
+
+static bool file_request(struct tw_digester *digester, struct tw_request *request, uint64_t number)
+{
+    struct tw_request **near = &digester->near_requests[number % TW_NEAR_REQUESTS];
+    digester->open_requests++;
+    if (*near)
+        return tw_map_add(&digester->far_requests, &(struct tw_map_key){{number}}, request);
+    *near = request;
+    return true;
 }
 
 static void close_request(struct tw_digester *digester, struct tw_request *request)
 {
-    tw_map_remove(&digester->open_requests, &(struct tw_map_key){{request->number}});
+    struct tw_request **near = &digester->near_requests[request->number % TW_NEAR_REQUESTS];
+    if (*near == request)
+        *near = NULL;
+    else
+        tw_map_remove(&digester->far_requests, &(struct tw_map_key){{request->number}});
+    digester->open_requests--;
     request->is_active = false;
     tw_pool_give(&digester->requests, request);
 }
@@ -97,8 +119,7 @@ static void open_request(struct tw_digester *digester, uint64_t number)
     request = tw_pool_take(&digester->requests);
     if (request && request->slot == 0 && TW_PUSH(&digester->slots, request))
         request->slot = (uint32_t)digester->slots.count;
-    if (!request || request->slot == 0 ||
-        !tw_map_add(&digester->open_requests, &(struct tw_map_key){{number}}, request)) {
+    if (!request || request->slot == 0 || !file_request(digester, request, number)) {
         digester->failed = !tw_fail_memory(&digester->error);
         return;
     }
@@ -132,6 +153,24 @@ void tw_operations_end_location(struct tw_digester *digester)
     tw_pool_free(&digester->requests);
     digester->slots.count = 0;
     digester->teams.count = 0;
+    tw_map_free(&digester->nicknames);
+}
+
+/* When all are in use, they start afresh. */
+static void name_channel(struct tw_digester *digester, struct tw_operation *operation)
+{
+    const uint64_t *values = operation->values;
+    const struct tw_map_key key = {{values[0], values[1], values[2], values[3]}};
+    uint8_t *nickname = tw_map_find(&digester->nicknames, &key);
+    operation->defines = !nickname;
+    if (!nickname && digester->nicknames.count == TW_NICKNAMES - 1)
+        tw_map_free(&digester->nicknames);
+    if (!nickname) {
+        nickname = &digester->nickname_numbers[digester->nicknames.count + 1];
+        if (!tw_map_add(&digester->nicknames, &key, nickname))
+            digester->failed = !tw_fail_memory(&digester->error);
+    }
+    operation->nickname = *nickname;
 }
 
 static void add_message(struct tw_digester *digester, const struct tw_event *event, enum tw_act act)
@@ -144,6 +183,8 @@ static void add_message(struct tw_digester *digester, const struct tw_event *eve
     operation->values[TW_ACT_BYTES] = tw_event_value(event, TW_MESSAGE_BYTES);
     operation->is_open = act == TW_ACT_POST && (operation->values[TW_MESSAGE_SENDER] == TW_ANY ||
                                                 operation->values[TW_MESSAGE_TAG] == TW_ANY);
+    if (!operation->is_open)
+        name_channel(digester, operation);
     if (act == TW_ACT_RECEIVE)
         operation->values[TW_ACT_SLOT] = request == 0;
     else if (request != 0 && act != TW_ACT_PROBE)

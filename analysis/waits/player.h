@@ -22,8 +22,18 @@ struct tw_clocks {
 static inline void tw_clocks_join(struct tw_clocks *restrict into,
                                   const struct tw_clocks *restrict other, double shift)
 {
+#pragma GCC unroll 4
     for (size_t i = 0; i < TW_RUNS; i++)
         into->of[i] = TW_MAX(into->of[i], other->of[i] + shift);
+}
+
+/* The paces say how much of the time passes in each run. */
+static inline void tw_clocks_advance(struct tw_clocks *restrict clocks,
+                                     const struct tw_clocks *restrict paces, double ticks)
+{
+#pragma GCC unroll 4
+    for (size_t i = 0; i < TW_RUNS; i++)
+        clocks->of[i] += paces->of[i] * ticks;
 }
 
 /* The moment at which a location enters a call, and so lets others go on. */
@@ -109,6 +119,8 @@ struct tw_last_deed {
     struct tw_clocks clocks;
 };
 
+struct tw_channel;
+
 struct tw_player {
     uint32_t location;
     uint32_t process;
@@ -124,6 +136,7 @@ struct tw_player {
     struct tw_dependence dependence;
     TW_VECTOR(struct tw_tie) ties; /* by operation */
     TW_VECTOR(struct tw_tie) slots;
+    TW_VECTOR(struct tw_channel *) channels; /* by nickname */
     struct tw_history history;
     TW_VECTOR(struct tw_lateness) late; /* the latest last */
     int64_t gap_end;
@@ -132,6 +145,7 @@ struct tw_player {
     int64_t start;
     struct tw_last_deed end;
     struct tw_window focus; /* from MPI_Init's end to MPI_Finalize's begin */
+    int64_t focus_end;      /* with the wait in that */
     double ideal_focus_end;
     struct tw_buffer anchors;
 };

@@ -5,6 +5,7 @@ enum {
     ALL_EPISODES = 1 << 21,
     EPISODES_MIN = 1 << 9,
     EPISODES_MAX = 1 << 11,
+    BRIEF_PS = 2000000,
     TURN_PARTS = 4, /* of its history, that a location may fill ahead of the others */
 };
 
@@ -34,6 +35,8 @@ static bool publish(struct tw_replay *replay, struct tw_player *player,
     *tie = (struct tw_tie){0};
     if (operation->act == TW_ACT_GIVE)
         return tw_handoff_give(replay, player, operation);
+    if (operation->act % TW_ACT_VOID <= TW_ACT_PROBE && operation->defines)
+        tw_message_name(replay, player, operation);
     if (operation->act <= TW_ACT_RECEIVE)
         *tie = tw_message_publish(replay, player, operation);
     else if (operation->act >= TW_ACT_COLLECTIVE && operation->act <= TW_ACT_TEAM)
@@ -157,8 +160,8 @@ static void seat_player(struct tw_replay *replay, uint32_t location, size_t epis
     player->focus = (struct tw_window){player->start, INT64_MAX};
     for (size_t i = 0; i < TW_RUNS; i++)
         player->here.clocks.of[i] = (double)(player->start - replay->epoch);
-    tw_history_start(&player->history, replay->rings + location * episodes, episodes,
-                     player->start);
+    tw_history_start(&player->history, replay->rings + location * episodes, episodes, player->start,
+                     (int64_t)(BRIEF_PS * replay->ticks_per_ps));
     if (!tw_turns_add(&replay->turns, (struct tw_turn){0, player->start, location}, replay->error))
         replay->failed = true;
     player->here.instant.path = replay->turns.count;
@@ -200,10 +203,7 @@ static void take_settings(struct tw_replay *replay)
         (replay->is_lossy ? 0
                           : tw_duration_ticks(long_patience, resolution, true, TW_TIME_MAX / 4));
     replay->tally_pool.size = sizeof(struct tw_tally);
-    for (size_t i = 0; i < TW_SHORTENINGS_MAX; i++) {
-        if (replay->cutbacks[i].share > 0)
-            replay->runs[replay->cutbacks[i].subject] = (uint8_t)(TW_RUN_SHORTENED + i);
-    }
+    tw_account_start(replay);
     tw_messages_start(replay);
     tw_handoffs_start(replay);
 }
@@ -219,9 +219,9 @@ static bool start(struct tw_replay *replay)
     if (!replay->turns.spill)
         return false;
     replay->rings = calloc(locations * episodes + 1, sizeof *replay->rings);
-    replay->runs = calloc(replay->digest->subjects.count, sizeof *replay->runs);
+    replay->pace_of = calloc(replay->digest->subjects.count, sizeof *replay->pace_of);
     replay->totals = calloc(replay->digest->subjects.count, sizeof *replay->totals);
-    if (!replay->rings || !replay->runs || !replay->totals ||
+    if (!replay->rings || !replay->pace_of || !replay->totals ||
         !TW_EXTEND(&replay->players, locations) ||
         !tw_schedule_start(&replay->schedule, locations) ||
         !tw_scales_start(&replay->scales, episodes))
@@ -261,6 +261,7 @@ void tw_replay_free(struct tw_replay *replay)
         tw_step_free(&player->step);
         TW_FREE(&player->ties);
         TW_FREE(&player->slots);
+        TW_FREE(&player->channels);
         TW_FREE(&player->late);
     }
     TW_FREE(&replay->players);
@@ -269,7 +270,7 @@ void tw_replay_free(struct tw_replay *replay)
     tw_spill_free(replay->turns.spill);
     tw_buffer_free(&replay->turns.block);
     free(replay->rings);
-    free(replay->runs);
+    free(replay->pace_of);
     free(replay->totals);
     tw_map_free(&replay->tallies);
     tw_pool_free(&replay->tally_pool);

@@ -27,6 +27,15 @@ struct tw_tally {
     tw_wide time;
 };
 
+enum tw_pace {
+    TW_PACE_WORK,
+    TW_PACE_CALL,
+    TW_PACE_IDLE,
+    TW_PACE_PROBE,     /* which is to be taken off again */
+    TW_PACE_SHORTENED, /* the first of those */
+    TW_PACES = TW_PACE_SHORTENED + TW_SHORTENINGS_MAX,
+};
+
 struct tw_group;
 
 /* Zeroed, with the first five set, it is ready to run. */
@@ -51,8 +60,9 @@ struct tw_replay {
     struct tw_episode *rings;
     struct tw_scales scales;
     struct tw_turns turns;
-    uint8_t *runs;   /* by subject: the one in which it is shortened, or 0 */
-    tw_wide *totals; /* by subject */
+    struct tw_clocks paces[TW_PACES];
+    uint8_t *pace_of; /* by subject */
+    tw_wide *totals;  /* by subject */
     struct tw_map tallies;
     struct tw_pool tally_pool;
 

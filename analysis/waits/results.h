@@ -77,7 +77,7 @@ struct tw_efficiencies {
 struct tw_wait_results {
     const struct tw_trace *trace;
     struct tw_window span;
-    tw_wide location_time; /* the active locations' lifetimes, summed */
+    tw_wide location_time; /* the active locations' lifetimes, less MPI's start and end, summed */
     uint32_t active_locations;
     bool is_touched_by_gap;
     struct tw_wait_total patterns[TW_PATTERNS];

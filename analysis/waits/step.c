@@ -4,11 +4,14 @@
 #include <string.h>
 
 enum {
-    STEP_NUMBERS_MAX = 16
+    STEP_NUMBERS_MAX = 16,
+    DEFINES = TW_NICKNAMES,
+    SIZE_UNKNOWN = UINT8_MAX,
 };
 
+/* Those of a message come behind its channel's. */
 static const uint8_t value_counts[TW_ACTS] = {
-    [TW_ACT_SEND] = 6,     [TW_ACT_POST] = 5,   [TW_ACT_RECEIVE] = 5,    [TW_ACT_PROBE] = 4,
+    [TW_ACT_SEND] = 2,     [TW_ACT_POST] = 1,   [TW_ACT_RECEIVE] = 1,    [TW_ACT_PROBE] = 0,
     [TW_ACT_COMPLETE] = 1, [TW_ACT_FORGET] = 1, [TW_ACT_COLLECTIVE] = 5, [TW_ACT_PHASE] = 1,
     [TW_ACT_TEAM] = 3,     [TW_ACT_GIVE] = 3,   [TW_ACT_TAKE] = 3,
 };
@@ -32,6 +35,7 @@ void tw_block_close(struct tw_buffer *block, int64_t time)
 void tw_operation_patch(uint8_t act, const uint64_t *channel, uint8_t patch[TW_PATCH_BYTES])
 {
     *patch++ = act;
+    *patch++ = DEFINES;
     for (size_t i = 0; i < TW_MESSAGE_CHANNEL_VALUES; i++) {
         for (unsigned place = 0; place < TW_VARINT_BYTES_MAX; place++)
             *patch++ = (uint8_t)((channel[i] >> 7 * place & 0x7F) |
@@ -41,16 +45,21 @@ void tw_operation_patch(uint8_t act, const uint64_t *channel, uint8_t patch[TW_P
 
 static uint8_t *put_operation(uint8_t *out, const struct tw_operation *operation, int64_t enter)
 {
-    size_t first = 0;
+    const unsigned act = operation->act % TW_ACT_VOID;
+    const uint64_t *values = operation->values;
     if (operation->is_open) {
-        tw_operation_patch(operation->act, operation->values, out);
+        tw_operation_patch(operation->act, values, out);
         out += TW_PATCH_BYTES;
-        first = TW_MESSAGE_CHANNEL_VALUES;
     } else {
         *out++ = operation->act;
+        if (act <= TW_ACT_PROBE)
+            *out++ = operation->nickname | (operation->defines ? DEFINES : 0);
+        for (size_t i = 0; i < TW_MESSAGE_CHANNEL_VALUES && operation->defines; i++)
+            out = tw_varint_write(out, values[i]);
     }
-    for (size_t i = first; i < value_counts[operation->act & ~TW_ACT_VOID]; i++)
-        out = tw_varint_write(out, operation->values[i]);
+    values += act <= TW_ACT_PROBE ? TW_MESSAGE_CHANNEL_VALUES : 0;
+    for (size_t i = 0; i < value_counts[act]; i++)
+        out = tw_varint_write(out, values[i]);
     return tw_varint_write(out, (uint64_t)(operation->time - enter));
 }
 
@@ -61,8 +70,9 @@ void tw_step_put(struct tw_buffer *block, struct tw_step *step)
     uint8_t *out = tw_buffer_room(block, numbers * TW_VARINT_BYTES_MAX);
     if (!out)
         return;
+    uint8_t *size = out++;
+    out = tw_varint_write(out, (uint64_t)(step->exit - step->start));
     *out++ = (uint8_t)step->flags;
-    out = tw_varint_write(out, (uint64_t)(step->enter - step->start));
     out = tw_varint_write(out, (uint64_t)(step->exit - step->enter));
     out = tw_varint_write(out, step->call);
     out = tw_varint_write(out, step->caller);
@@ -86,6 +96,7 @@ void tw_step_put(struct tw_buffer *block, struct tw_step *step)
         step->operations.items[i].offset = (size_t)(out - block->bytes);
         out = put_operation(out, &step->operations.items[i], step->enter);
     }
+    *size = (uint8_t)TW_MIN(out - size, SIZE_UNKNOWN);
     block->size = (size_t)(out - block->bytes);
 }
 
@@ -106,25 +117,34 @@ static inline uint64_t take(const uint8_t **at)
 static inline const uint8_t *take_operations(const uint8_t *at, size_t count, struct tw_step *step)
 {
     struct tw_operation *operation = step->operations.items;
-    for (; count > 0; count--) {
-        const uint8_t act = *at++;
-        operation->act = act;
-        for (size_t i = 0; i < value_counts[act & ~TW_ACT_VOID]; i++)
-            operation->values[i] = take(&at);
-        operation->time = step->enter + (int64_t)take(&at);
-        operation += act < TW_ACT_VOID;
+    const int64_t enter = step->enter;
+    step->operations.count = count;
+    for (; count > 0; count--, operation++) {
+        const unsigned act = *at % TW_ACT_VOID;
+        uint64_t *values = operation->values;
+        operation->act = *at++;
+        if (act <= TW_ACT_PROBE) {
+            const uint8_t name = *at++;
+            operation->nickname = name % DEFINES;
+            operation->defines = name >= DEFINES;
+            for (size_t i = 0; i < TW_MESSAGE_CHANNEL_VALUES && name >= DEFINES; i++)
+                values[i] = take(&at);
+            values += TW_MESSAGE_CHANNEL_VALUES;
+        }
+        for (const uint64_t *end = values + value_counts[act]; values < end; values++)
+            *values = take(&at);
+        operation->time = enter + (int64_t)take(&at);
     }
-    step->operations.count = (size_t)(operation - step->operations.items);
     return at;
 }
 
 static bool take_step(struct tw_step_reader *reader, struct tw_step *step)
 {
-    const uint8_t *at = reader->at;
-    step->flags = *at++;
+    const uint8_t *at = reader->at + 1;
     step->start = reader->time;
-    step->enter = step->start + (int64_t)take(&at);
-    reader->time = step->exit = step->enter + (int64_t)take(&at);
+    reader->time = step->exit = step->start + (int64_t)take(&at);
+    step->flags = *at++;
+    step->enter = step->exit - (int64_t)take(&at);
     step->call = (uint32_t)take(&at);
     step->caller = (uint32_t)take(&at);
     step->clock_error = (uint32_t)take(&at);
@@ -150,6 +170,19 @@ static bool take_step(struct tw_step_reader *reader, struct tw_step *step)
     return true;
 }
 
+/* The block has a step that does not end before the time. */
+static void pass_over(struct tw_step_reader *reader, int64_t from)
+{
+    while (*reader->at != SIZE_UNKNOWN) {
+        const uint8_t *at = reader->at + 1;
+        const int64_t exit = reader->time + (int64_t)take(&at);
+        if (exit >= from)
+            return;
+        reader->time = exit;
+        reader->at += *reader->at;
+    }
+}
+
 static bool load_block(struct tw_step_reader *reader, struct tw_error *error)
 {
     if (!tw_spill_get(reader->spill, reader->location, reader->next_block++, &reader->block, error))
@@ -172,5 +205,7 @@ bool tw_step_read(struct tw_step_reader *reader, int64_t from, struct tw_step *s
             return false;
     }
     *has_step = true;
+    if (reader->time < from)
+        pass_over(reader, from);
     return take_step(reader, step) || tw_fail_memory(error);
 }

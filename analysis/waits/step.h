@@ -23,7 +23,7 @@ enum tw_act {
     TW_ACT_GIVE,       /* enum tw_handoff_value */
     TW_ACT_TAKE,       /* enum tw_handoff_value */
     TW_ACTS,
-    TW_ACT_VOID = 0x80, /* added to one that is not to be read */
+    TW_ACT_VOID = 0x80, /* added to one that did not happen, but may still define a nickname */
 };
 
 enum {
@@ -65,6 +65,10 @@ enum tw_lock_detail {
 struct tw_operation {
     uint8_t act;
     bool is_open; /* its channel is stored so that it can be patched */
+    /* Of a message: a small number that its location has for the channel; or 0. The channel's own
+     * values are there only where the number is 0, or gets its meaning. */
+    bool defines;
+    uint8_t nickname;
     int64_t time;
     uint64_t values[TW_ACT_VALUES_MAX];
     size_t offset; /* in the block, once it is stored */
@@ -115,7 +119,8 @@ void tw_step_put(struct tw_buffer *block, struct tw_step *step);
 void tw_block_close(struct tw_buffer *block, int64_t time);
 
 enum {
-    TW_PATCH_BYTES = 1 + TW_MESSAGE_CHANNEL_VALUES * TW_VARINT_BYTES_MAX
+    TW_NICKNAMES = 128,
+    TW_PATCH_BYTES = 2 + TW_MESSAGE_CHANNEL_VALUES * TW_VARINT_BYTES_MAX
 };
 
 /* The bytes that make a stored open operation one with this channel. */
@@ -133,7 +138,7 @@ struct tw_step_reader {
     int64_t block_end_time;
 };
 
-/* Passes over the blocks that end before the time. At the digest's end it gives true, and no
+/* Passes over most steps that end before the time. At the digest's end it gives true, and no
  * step. */
 bool tw_step_read(struct tw_step_reader *reader, int64_t from, struct tw_step *step, bool *has_step,
                   struct tw_error *error);

@@ -230,7 +230,9 @@ bool tw_summarise(struct tw_replay *replay, struct tw_subjects *subjects, struct
         if (!results->locations[i].is_active)
             continue;
         results->active_locations++;
-        results->location_time += tw_history_time(&player->history) - player->start;
+        results->location_time +=
+            (player->focus.to == INT64_MAX ? player->history.time : player->focus_end) -
+            player->focus.from;
         results->span = (struct tw_window){TW_MIN(results->span.from, player->start),
                                            TW_MAX(results->span.to, player->end.time)};
         last = !last || player->end.time > last->time ? &player->end : last;

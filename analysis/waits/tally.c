@@ -69,8 +69,8 @@ static size_t find_causes(struct tw_replay *replay, struct tw_player *player, st
     const size_t count = tw_scales_weigh(
         &replay->scales,
         (struct tw_suspect){&replay->players.items[late->location].history, late->recall,
-                            late->location},
-        (struct tw_suspect){&player->history, player->history.now, player->location},
+                            tw_clip(replay->window, late->time), late->location},
+        (struct tw_suspect){&player->history, player->history.now, span.from, player->location},
         last_in_step(replay, player, span.from), span.to - span.from, causes);
     if (count == 0)
         causes[0] =

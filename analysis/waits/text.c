@@ -126,6 +126,13 @@ static bool explain(struct page *page, unsigned pattern)
     return tw_table_finish(&table, page->file, page->error);
 }
 
+/* MPI's start must not push all else off the lists. */
+static int64_t busy_span(const struct tw_wait_results *results)
+{
+    return results->efficiencies.exist ? results->efficiencies.span
+                                       : results->span.to - results->span.from;
+}
+
 static bool write_path(struct page *page)
 {
     const struct tw_wait_results *results = page->results;
@@ -133,8 +140,8 @@ static bool write_path(struct page *page)
     struct tw_table table = {.alignment = "lrrr"};
     tw_table_add_row(&table, (const char *[]){"Critical path", spell(page, (double)length).text,
                                               "Share", "Above the mean"});
-    for (size_t i = 0;
-         i < results->critical.count && is_listed(page, i, results->critical.items[i].time, length);
+    for (size_t i = 0; i < results->critical.count &&
+                       is_listed(page, i, results->critical.items[i].time, busy_span(results));
          i++) {
         const struct tw_critical_activity *activity = &results->critical.items[i];
         const double time = (double)activity->time;
@@ -159,7 +166,8 @@ static bool write_gains(struct page *page)
     tw_table_add_row(&table, (const char *[]){"Shortening", "by", "would gain", "of the run"});
     for (size_t i = 0; i < results->gains.count; i++) {
         const struct tw_gain *gain = &results->gains.items[i];
-        if (!results->are_gains_asked_for && i > 0 && (i >= page->top || 1000 * gain->gain < span))
+        if (!results->are_gains_asked_for && i > 0 &&
+            (i >= page->top || 1000 * gain->gain < (double)busy_span(results)))
             break;
         tw_buffer_print(&page->cell, "  ");
         tw_put_named(&page->cell, gain->activity);
