@@ -6,7 +6,7 @@ static uint32_t learn_name(struct tw_profiler *profiler, uint32_t point)
     const struct tw_point *named = &profiler->points[point];
     const struct tw_group_key key = {TW_NONE, profiler->paths.place,
                                      profiler->profile->has_names ? named->name : TW_NONE};
-    struct tw_known_name *known = &profiler->names[named->name];
+    struct tw_known_name *known = &profiler->shortcut.names[named->name];
     known->place_plus_one = key.place + 1;
     known->group =
         named->role == TW_ROLE_LEFT_OUT ? TW_NONE : tw_groups_find(&profiler->groups, key, NULL);
@@ -15,7 +15,7 @@ static uint32_t learn_name(struct tw_profiler *profiler, uint32_t point)
 
 static inline uint32_t group_of_name(struct tw_profiler *profiler, uint32_t name, uint32_t point)
 {
-    const struct tw_known_name *known = &profiler->names[name];
+    const struct tw_known_name *known = &profiler->shortcut.names[name];
     return known->place_plus_one == profiler->paths.place + 1 ? known->group
                                                               : learn_name(profiler, point);
 }
@@ -36,7 +36,58 @@ bool tw_profiler_is_stray(const struct tw_profiler *profiler, const struct tw_ev
            !tw_role_is_operation(profiler->points[event->point].role);
 }
 
-static void add_to_activity(void *context, const struct tw_piece *piece)
+static void add_durations(struct tw_profiler *profiler, struct tw_activity *activity,
+                          int64_t duration, uint64_t count)
+{
+    tw_activity_add_whole(activity, (tw_wide)duration * count, count, duration, duration);
+    if (profiler->profile->settings.keeps_durations)
+        tw_groups_require(&profiler->groups,
+                          tw_spread_add(&activity->durations, (double)duration, count));
+}
+
+void tw_profiler_add_duration(struct tw_profiler *profiler, struct tw_activity *activity,
+                              const struct tw_piece *piece)
+{
+    if (piece->ending == TW_ENDING_EVENT && !piece->frame->inherited)
+        add_durations(profiler, activity, piece->to - piece->frame->begin, 1);
+}
+
+void tw_profiler_settle_sums(struct tw_profiler *profiler)
+{
+    struct tw_shortcut *shortcut = &profiler->shortcut;
+    while (shortcut->used_count > 0) {
+        struct tw_known_name *known = &shortcut->names[shortcut->used_names[--shortcut->used_count]];
+        const struct tw_activity part = {
+            .count = known->count,
+            .inclusive = known->inclusive,
+            .exclusive = known->exclusive,
+            .open = known->inclusive,
+            .inclusive_cost_ps = tw_profiler_cost_ps(profiler, known->effort),
+            .exclusive_cost_ps = tw_profiler_cost_ps(profiler, known->own),
+            .open_cost_ps = tw_profiler_cost_ps(profiler, known->effort),
+            .seen = true,
+            .near_gap = profiler->near_gap,
+        };
+        tw_activity_type.add(tw_profiler_row(profiler, known->group), &part);
+        *known = (struct tw_known_name){.group = known->group, .place_plus_one = known->place_plus_one};
+    }
+}
+
+__attribute__((noinline)) static void replace_repeat(struct tw_profiler *profiler, struct tw_repeat *repeat, struct tw_repeat next)
+{
+    if (repeat->count > 0)
+        add_durations(profiler, tw_profiler_row(profiler, repeat->group), repeat->duration,
+                      repeat->count);
+    *repeat = next;
+}
+
+void tw_profiler_settle_durations(struct tw_profiler *profiler)
+{
+    for (size_t i = 0; i < TW_COUNT(profiler->shortcut.repeats); i++)
+        replace_repeat(profiler, &profiler->shortcut.repeats[i], (struct tw_repeat){0});
+}
+
+__attribute__((noinline)) static void add_slowly(void *context, const struct tw_piece *piece)
 {
     struct tw_profiler *profiler = context;
     const struct tw_frame *frame = piece->frame;
@@ -48,6 +99,34 @@ static void add_to_activity(void *context, const struct tw_piece *piece)
         activity->inclusive_cost_ps += tw_profiler_cost_ps(profiler, piece->effort);
     }
     tw_profiler_add_duration(profiler, activity, piece);
+}
+
+static void add_to_activity(void *context, const struct tw_piece *piece)
+{
+    struct tw_profiler *profiler = context;
+    struct tw_shortcut *shortcut = &profiler->shortcut;
+    const struct tw_frame *frame = piece->frame;
+    struct tw_known_name *known = &shortcut->names[frame->name];
+    if (piece->ending != TW_ENDING_EVENT || !frame->counted || !frame->outermost ||
+        known->place_plus_one != profiler->paths.place + 1) {
+        add_slowly(profiler, piece);
+        return;
+    }
+    const int64_t duration = piece->to - frame->begin;
+    if (known->count++ == 0)
+        shortcut->used_names[shortcut->used_count++] = frame->name;
+    known->inclusive += duration;
+    known->exclusive += frame->exclusive;
+    known->effort.steps += piece->effort.steps;
+    known->effort.values += piece->effort.values;
+    known->own.steps += frame->own.steps;
+    known->own.values += frame->own.values;
+    const uint32_t hash = ((uint32_t)duration + (known->group << 20)) * 0x9E3779B9U;
+    struct tw_repeat *repeat = &shortcut->repeats[hash >> (32 - TW_REPEAT_BITS)];
+    if (repeat->duration == duration && repeat->group == known->group && repeat->count < UINT32_MAX)
+        repeat->count++;
+    else
+        replace_repeat(profiler, repeat, (struct tw_repeat){duration, known->group, 1});
 }
 
 /* A place's inclusive time is that in which anything is open. */

@@ -4,7 +4,8 @@ static void dismiss(struct tw_profiler *profiler)
 {
     tw_groups_free(&profiler->groups);
     tw_spread_free(&profiler->spare.durations);
-    free(profiler->names);
+    free(profiler->shortcut.names);
+    free(profiler->shortcut.used_names);
     TW_FREE(&profiler->paths.known);
     tw_valuer_free(&profiler->valuer);
     tw_instances_free(&profiler->instances);
@@ -26,13 +27,14 @@ static void *hire(void *context, struct tw_visitor *visitor)
         .profile = profile,
         .points = catalog->points.items,
         .groups.type = &tw_activity_type,
-        .names = calloc(catalog->names.keys.count + 1, sizeof *profiler->names),
+        .shortcut.names = calloc(catalog->names.keys.count + 1, sizeof(struct tw_known_name)),
+        .shortcut.used_names = calloc(catalog->names.keys.count + 1, sizeof(uint32_t)),
         .paths = {&profiler->groups, catalog, profile->settings.grouping.depth},
         .valuer.fields.trace = profile->trace,
     };
     (profile->has_values ? tw_profiler_follow_instances : tw_profiler_follow_pieces)(profiler,
                                                                                      visitor);
-    if (profiler->names &&
+    if (profiler->shortcut.names && profiler->shortcut.used_names &&
         tw_valuer_parse(&profiler->valuer, &profile->settings.grouping, &(struct tw_error){0}))
         return profiler;
     dismiss(profiler);
@@ -45,6 +47,7 @@ static void start_chunk(void *worker, size_t chunk, const struct tw_stack *open)
     const struct tw_profile *profile = profiler->profile;
     const uint32_t location = profile->trace->chunks.items[chunk].head.location;
     const struct tw_port_cost *cost = &profile->trace->catalog.locations.items[location].cost;
+    tw_profiler_settle_sums(profiler);
     profiler->location = location;
     profiler->near_gap = profile->has_gaps[location];
     profiler->event_ps = TW_MIN(cost->event_ps, INT32_MAX);
@@ -65,6 +68,8 @@ static bool retire(void *context, void *worker, struct tw_error *error)
 {
     struct tw_profile *profile = context;
     struct tw_profiler *profiler = worker;
+    tw_profiler_settle_sums(profiler);
+    tw_profiler_settle_durations(profiler);
     const bool fine = tw_groups_absorb(&profile->groups, &profiler->groups, error);
     dismiss(profiler);
     return fine;

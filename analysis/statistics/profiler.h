@@ -4,6 +4,7 @@
 
 #include "analysis/statistics/paths.h"
 #include "analysis/statistics/profile.h"
+#include "analysis/statistics/shortcut.h"
 
 struct tw_profile {
     struct tw_trace *trace;
@@ -14,11 +15,6 @@ struct tw_profile {
     uint32_t *places; /* by location; to weigh them, they are kept apart until the end */
     bool *has_gaps;   /* by location */
     struct tw_groups groups;
-};
-
-struct tw_known_name {
-    uint32_t group;
-    uint32_t place_plus_one;
 };
 
 /* The time of a group's closed instances that began from one on. */
@@ -45,7 +41,7 @@ struct tw_profiler {
     uint64_t value_ps;
     const struct tw_stack *stack; /* not kept for plain activities */
 
-    struct tw_known_name *names;
+    struct tw_shortcut shortcut;
     struct tw_paths paths;
     size_t first_moved; /* the frames from here up have just lost one below them; or SIZE_MAX */
 
@@ -84,18 +80,13 @@ static inline void tw_profiler_add_piece(const struct tw_profiler *profiler,
     activity->unfinished += piece->ending == TW_ENDING_EXIT;
 }
 
-static inline void tw_profiler_add_duration(struct tw_profiler *profiler,
-                                            struct tw_activity *activity,
-                                            const struct tw_piece *piece)
-{
-    if (piece->ending != TW_ENDING_EVENT || piece->frame->inherited)
-        return;
-    const int64_t duration = piece->to - piece->frame->begin;
-    tw_activity_add_whole(activity, duration, 1, duration, duration);
-    if (profiler->profile->settings.keeps_durations)
-        tw_groups_require(&profiler->groups,
-                          tw_spread_add(&activity->durations, (double)duration, 1));
-}
+/* If the piece ends a whole instance. */
+void tw_profiler_add_duration(struct tw_profiler *profiler, struct tw_activity *activity,
+                              const struct tw_piece *piece);
+
+/* These empty the shortcut: the first after each chunk, and the second after the last. */
+void tw_profiler_settle_sums(struct tw_profiler *profiler);
+void tw_profiler_settle_durations(struct tw_profiler *profiler);
 
 /* The group, but for its values, of an event at the point inside so many of the lowest frames.
  * TW_NONE if it has none of its own. */
