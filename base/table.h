@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 enum {
-    TW_TABLE_COLUMNS_MAX = 16
+    TW_TABLE_COLUMNS_MAX = 32
 };
 
 struct tw_table {

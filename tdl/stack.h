@@ -56,6 +56,15 @@ static inline void tw_stack_remove(struct tw_stack *stack, size_t index)
         stack->items[index] = stack->items[index + 1];
 }
 
+/* The record that opened it, without its values. */
+static inline struct tw_event tw_frame_begin(const struct tw_frame *frame, uint32_t location)
+{
+    return (struct tw_event){.time = frame->begin,
+                             .location = location,
+                             .point = frame->point,
+                             .kind = frame->inherited ? TW_KIND_INHERIT : TW_KIND_BEGIN};
+}
+
 static inline bool tw_kind_opens(unsigned kind)
 {
     return kind == TW_KIND_BEGIN || kind == TW_KIND_INHERIT;

@@ -98,8 +98,7 @@ bool tw_files_start(struct tw_files *files, struct tw_pass *pass, struct tw_erro
     return true;
 }
 
-void tw_files_write_json(const struct tw_files *files, const struct tw_catalog *catalog,
-                         struct tw_json *json)
+void tw_files_write_json(const struct tw_files *files, struct tw_json *json)
 {
     tw_json_open(json, "files", '[');
     for (size_t i = 0; i < files->uses.count; i++) {
@@ -107,7 +106,7 @@ void tw_files_write_json(const struct tw_files *files, const struct tw_catalog *
         if (!use->seen)
             continue;
         tw_json_open(json, NULL, '{');
-        tw_json_text(json, "path", tw_catalog_string(catalog, i));
+        tw_json_text(json, "path", tw_catalog_string(files->catalog, i));
         tw_json_count(json, "reads", use->calls[TW_FILE_READ]);
         tw_json_count(json, "read_bytes", use->bytes[TW_FILE_READ]);
         tw_json_count(json, "writes", use->calls[TW_FILE_WRITE]);
@@ -117,8 +116,7 @@ void tw_files_write_json(const struct tw_files *files, const struct tw_catalog *
     tw_json_close(json, ']');
 }
 
-bool tw_files_write_table(const struct tw_files *files, const struct tw_catalog *catalog,
-                          FILE *file, struct tw_error *error)
+bool tw_files_write_table(const struct tw_files *files, FILE *file, struct tw_error *error)
 {
     struct tw_table table = {.alignment = "lrrrr"};
     if (files->uses.count > 0) {
@@ -129,7 +127,7 @@ bool tw_files_write_table(const struct tw_files *files, const struct tw_catalog 
         const struct tw_file_use *use = &files->uses.items[i];
         if (!use->seen)
             continue;
-        tw_table_add(&table, tw_catalog_string(catalog, i));
+        tw_table_add(&table, tw_catalog_string(files->catalog, i));
         for (size_t operation = TW_FILE_READ; operation <= TW_FILE_WRITE; operation++) {
             tw_table_add(&table, tw_format_count(use->calls[operation]).text);
             tw_table_add(&table, tw_format_size(use->bytes[operation]).text);

@@ -22,9 +22,7 @@ struct tw_files {
 bool tw_files_start(struct tw_files *files, struct tw_pass *pass, struct tw_error *error);
 
 /* Adds the key "files" to an open object. */
-void tw_files_write_json(const struct tw_files *files, const struct tw_catalog *catalog,
-                         struct tw_json *json);
-bool tw_files_write_table(const struct tw_files *files, const struct tw_catalog *catalog,
-                          FILE *file, struct tw_error *error);
+void tw_files_write_json(const struct tw_files *files, struct tw_json *json);
+bool tw_files_write_table(const struct tw_files *files, FILE *file, struct tw_error *error);
 
 #endif

@@ -41,6 +41,13 @@ static bool add_key(struct tw_grouping *grouping, struct tw_text text, struct tw
     while (key < TW_BY_EXPRESSION && !tw_text_is(text, key_names[key]))
         key++;
     char *spelling = grouping->expressions[grouping->count];
+    struct tw_buffer valid = {0};
+    tw_text_put_valid(&valid, text.bytes, text.size);
+    const bool is_valid =
+        valid.size == text.size && !valid.failed && memcmp(valid.bytes, text.bytes, text.size) == 0;
+    tw_buffer_free(&valid);
+    if (!is_valid)
+        return tw_fail(error, "a key must be UTF-8");
     memcpy(spelling, text.bytes, text.size);
     if (tw_text_starts_with(spelling, "parameter "))
         spelling[strlen("parameter")] = '.';
@@ -72,6 +79,12 @@ bool tw_grouping_has(const struct tw_grouping *grouping, enum tw_by key)
             return true;
     }
     return false;
+}
+
+const char *tw_grouping_key_name(const struct tw_grouping *grouping, size_t index)
+{
+    const enum tw_by key = grouping->keys[index];
+    return key == TW_BY_EXPRESSION ? grouping->expressions[index] : key_names[key];
 }
 
 static void put_place(struct tw_buffer *out, const struct tw_grouping *grouping,

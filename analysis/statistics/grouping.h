@@ -30,6 +30,8 @@ bool tw_grouping_parse(struct tw_grouping *grouping, const char *text, struct tw
 
 bool tw_grouping_has(const struct tw_grouping *grouping, enum tw_by key);
 
+const char *tw_grouping_key_name(const struct tw_grouping *grouping, size_t index);
+
 /* For each location, its place: the first location that the keys do not tell from it. The caller
  * frees the array. NULL when memory runs out. */
 uint32_t *tw_grouping_places(const struct tw_grouping *grouping, const struct tw_catalog *catalog);

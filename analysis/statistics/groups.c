@@ -1,5 +1,9 @@
 #include "analysis/statistics/groups.h"
 
+enum {
+    RECENT_BITS = 10
+};
+
 static uint32_t find(struct tw_groups *groups, struct tw_group_key key, const void *values,
                      size_t size)
 {
@@ -25,8 +29,18 @@ static uint32_t find(struct tw_groups *groups, struct tw_group_key key, const vo
 uint32_t tw_groups_find(struct tw_groups *groups, struct tw_group_key key,
                         const struct tw_buffer *values)
 {
-    tw_groups_require(groups, !values || !values->failed);
-    return values ? find(groups, key, values->bytes, values->size) : find(groups, key, NULL, 0);
+    tw_groups_require(groups,
+                      values ? !values->failed : TW_EXTEND(&groups->recent, 1U << RECENT_BITS));
+    if (groups->failure != TW_GROUPS_FINE)
+        return TW_NONE;
+    if (values)
+        return find(groups, key, values->bytes, values->size);
+    const uint32_t hash = ((key.parent * 1021 + key.place) * 509 + key.name) * 0x9E3779B9U;
+    struct tw_recent_group *recent = &groups->recent.items[hash >> (32 - RECENT_BITS)];
+    if (recent->group_plus_one == 0 || recent->key.parent != key.parent ||
+        recent->key.place != key.place || recent->key.name != key.name)
+        *recent = (struct tw_recent_group){key, find(groups, key, NULL, 0) + 1};
+    return recent->group_plus_one - 1;
 }
 
 struct tw_group_key tw_groups_key(const struct tw_groups *groups, uint32_t group)
@@ -55,6 +69,10 @@ bool tw_groups_check(const struct tw_groups *groups, struct tw_error *error)
                        "a call path is more than %s deep; --depth N makes deeper calls a part of "
                        "their callers",
                        tw_format_count(TW_PATH_DEPTH_MAX).text);
+    if (groups->failure == TW_GROUPS_TOO_MANY_WAITING)
+        return tw_fail(
+            error, "more than %s events wait for one that meets --until; check that, and --match",
+            tw_format_count(TW_WAITING_MAX).text);
     return groups->failure == TW_GROUPS_FINE || tw_fail_memory(error);
 }
 
@@ -155,4 +173,5 @@ void tw_groups_free(struct tw_groups *groups)
     tw_interner_free(&groups->keys);
     TW_FREE(&groups->rows);
     tw_buffer_free(&groups->scratch);
+    TW_FREE(&groups->recent);
 }

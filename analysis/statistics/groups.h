@@ -9,6 +9,7 @@
 enum {
     TW_GROUPS_MAX = 2000000,
     TW_PATH_DEPTH_MAX = 1000,
+    TW_WAITING_MAX = 10000000, /* a measure's durations that have begun, and not ended */
 };
 
 /* A path is its last name below the group of its caller. A group with values lies below the one
@@ -30,6 +31,12 @@ enum tw_groups_failure {
     TW_GROUPS_NO_MEMORY,
     TW_GROUPS_TOO_MANY,
     TW_GROUPS_TOO_DEEP,
+    TW_GROUPS_TOO_MANY_WAITING,
+};
+
+struct tw_recent_group {
+    struct tw_group_key key;
+    uint32_t group_plus_one;
 };
 
 /* Zeroed, with the type set, it is empty. A failure stays, to be checked once. */
@@ -38,6 +45,7 @@ struct tw_groups {
     struct tw_interner keys;
     TW_VECTOR(char) rows;
     struct tw_buffer scratch;
+    TW_VECTOR(struct tw_recent_group) recent; /* of those without values */
     enum tw_groups_failure failure;
 };
 

@@ -108,12 +108,7 @@ void tw_profiler_resume(struct tw_profiler *profiler, const struct tw_stack *ope
         kept++;
     abandon(profiler, kept);
     for (size_t i = kept; i < open->count && !has_failed(profiler); i++) {
-        const struct tw_event begin = {
-            .time = open->items[i].begin,
-            .location = profiler->location,
-            .point = open->items[i].point,
-            .kind = open->items[i].inherited ? TW_KIND_INHERIT : TW_KIND_BEGIN,
-        };
+        const struct tw_event begin = tw_frame_begin(&open->items[i], profiler->location);
         open_instance(profiler, &begin);
     }
 }

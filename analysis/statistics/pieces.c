@@ -56,7 +56,8 @@ void tw_profiler_settle_sums(struct tw_profiler *profiler)
 {
     struct tw_shortcut *shortcut = &profiler->shortcut;
     while (shortcut->used_count > 0) {
-        struct tw_known_name *known = &shortcut->names[shortcut->used_names[--shortcut->used_count]];
+        struct tw_known_name *known =
+            &shortcut->names[shortcut->used_names[--shortcut->used_count]];
         const struct tw_activity part = {
             .count = known->count,
             .inclusive = known->inclusive,
@@ -69,11 +70,13 @@ void tw_profiler_settle_sums(struct tw_profiler *profiler)
             .near_gap = profiler->near_gap,
         };
         tw_activity_type.add(tw_profiler_row(profiler, known->group), &part);
-        *known = (struct tw_known_name){.group = known->group, .place_plus_one = known->place_plus_one};
+        *known =
+            (struct tw_known_name){.group = known->group, .place_plus_one = known->place_plus_one};
     }
 }
 
-__attribute__((noinline)) static void replace_repeat(struct tw_profiler *profiler, struct tw_repeat *repeat, struct tw_repeat next)
+__attribute__((noinline)) static void
+replace_repeat(struct tw_profiler *profiler, struct tw_repeat *repeat, struct tw_repeat next)
 {
     if (repeat->count > 0)
         add_durations(profiler, tw_profiler_row(profiler, repeat->group), repeat->duration,

@@ -4,6 +4,7 @@
 
 #include "analysis/statistics/counters.h"
 #include "analysis/statistics/files.h"
+#include "analysis/statistics/listing.h"
 #include "analysis/statistics/profile.h"
 
 #include <stdio.h>
@@ -29,9 +30,7 @@ bool tw_stats_compute(struct tw_stats *stats, struct tw_trace *trace, struct tw_
 
 void tw_stats_free(struct tw_stats *stats);
 
-void tw_stats_write_json(const struct tw_stats *stats, const struct tw_trace *trace, FILE *file);
-void tw_stats_write_csv(const struct tw_stats *stats, const struct tw_trace *trace, FILE *file);
-bool tw_stats_write_table(const struct tw_stats *stats, const struct tw_trace *trace, FILE *file,
-                          struct tw_error *error);
+bool tw_stats_write(const struct tw_stats *stats, const struct tw_trace *trace,
+                    const struct tw_listing_settings *settings, FILE *file, struct tw_error *error);
 
 #endif

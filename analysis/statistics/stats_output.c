@@ -1,144 +1,72 @@
 /* The statistics as JSON, as CSV and as a table. */
 #include "analysis/statistics/stats.h"
 
-#include "base/json.h"
-#include "base/table.h"
-#include "base/text.h"
-
-#include <inttypes.h>
 #include <math.h>
 
 enum {
-    FIELDS = 11,
-    LARGE_COST_PERCENT = 10,
+    LARGE_COST_PERCENT = 10
 };
-
-static const char *const field_keys[FIELDS] = {
-    "count",   "inclusive_ns", "exclusive_ns", "mean_ns",        "min_ns",   "max_ns",
-    "held_ns", "unfinished",   "stray_ends",   "touched_by_gap", "probe_ns",
-};
-
-static bool is_activity(const struct tw_activity *activity)
-{
-    return activity->seen || activity->stray_ends > 0;
-}
-
-/* Where the processor hid some of the cost, the estimate may be more than there is. */
-static double probe_ns(const struct tw_activity *activity, struct tw_duration resolution)
-{
-    return tw_activity_probe_ns(activity, TW_FIGURE_EXCLUSIVE, resolution);
-}
-
-/* Spells the figures for programs; one that does not exist is the text none. */
-static void spell_fields(const struct tw_activity *activity, struct tw_duration resolution,
-                         const char *none, struct tw_label *fields)
-{
-    const size_t room = sizeof fields->text;
-    snprintf(fields[0].text, room, "%" PRIu64, activity->count);
-    fields[1] = tw_format_ns(activity->inclusive, resolution);
-    fields[2] = tw_format_ns(activity->exclusive, resolution);
-    for (size_t i = 3; i <= 5; i++)
-        snprintf(fields[i].text, room, "%s", none);
-    if (activity->whole_count > 0) {
-        snprintf(fields[3].text, room, "%.3f",
-                 tw_ticks_ns(activity->whole, resolution) / (double)activity->whole_count);
-        fields[4] = tw_format_ns(activity->shortest, resolution);
-        fields[5] = tw_format_ns(activity->longest, resolution);
-    }
-    fields[6] = tw_format_ns(activity->held, resolution);
-    snprintf(fields[7].text, room, "%" PRIu64, activity->unfinished);
-    snprintf(fields[8].text, room, "%" PRIu64, activity->stray_ends);
-    snprintf(fields[9].text, room, "%s", activity->near_gap ? "true" : "false");
-    snprintf(fields[10].text, room, "%.0f", floor(probe_ns(activity, resolution)));
-}
-
-void tw_stats_write_json(const struct tw_stats *stats, const struct tw_trace *trace, FILE *file)
-{
-    struct tw_json json = {.file = file};
-    tw_json_open(&json, NULL, '{');
-    tw_json_bool(&json, "complete", tw_trace_totals(trace).complete);
-    tw_json_open(&json, "activities", '[');
-    for (size_t i = 0; i < stats->activities.count; i++) {
-        const struct tw_activity *activity = &stats->activities.items[i];
-        if (!is_activity(activity))
-            continue;
-        struct tw_label fields[FIELDS];
-        spell_fields(activity, trace->description.resolution, "null", fields);
-        tw_json_open(&json, NULL, '{');
-        tw_json_text(&json, "name", activity->name);
-        for (size_t field = 0; field < FIELDS; field++)
-            tw_json_literal(&json, field_keys[field], fields[field].text);
-        (activity->library ? tw_json_text : tw_json_literal)(
-            &json, "library", activity->library ? activity->library : "null");
-        tw_json_close(&json, '}');
-    }
-    tw_json_close(&json, ']');
-    tw_json_open(&json, "marks", '[');
-    for (size_t i = 0; i < stats->activities.count; i++) {
-        const struct tw_activity *activity = &stats->activities.items[i];
-        if (activity->marks == 0)
-            continue;
-        tw_json_open(&json, NULL, '{');
-        tw_json_text(&json, "name", activity->name);
-        tw_json_count(&json, "count", activity->marks);
-        tw_json_bool(&json, "touched_by_gap", activity->near_gap);
-        tw_json_close(&json, '}');
-    }
-    tw_json_close(&json, ']');
-    tw_counters_write_json(&stats->counters, &json);
-    tw_files_write_json(&stats->files, &trace->catalog, &json);
-    tw_json_close(&json, '}');
-}
-
-void tw_stats_write_csv(const struct tw_stats *stats, const struct tw_trace *trace, FILE *file)
-{
-    fputs("name", file);
-    for (size_t field = 0; field < FIELDS; field++)
-        fprintf(file, ",%s", field_keys[field]);
-    fputc('\n', file);
-    for (size_t i = 0; i < stats->activities.count; i++) {
-        const struct tw_activity *activity = &stats->activities.items[i];
-        if (!is_activity(activity))
-            continue;
-        struct tw_label fields[FIELDS];
-        spell_fields(activity, trace->description.resolution, "", fields);
-        tw_text_write_csv(file, activity->name);
-        for (size_t field = 0; field < FIELDS; field++)
-            fprintf(file, ",%s", fields[field].text);
-        fputc('\n', file);
-    }
-}
 
 enum note {
     NOTE_GAP,
+    NOTE_GAP_ELSEWHERE,
     NOTE_UNFINISHED,
     NOTE_STRAY,
     NOTE_HELD,
     NOTE_PROBE,
+    NOTE_IMBALANCE,
+    NOTE_SWITCHED,
     NOTES,
 };
 
 static const char *const explanations[NOTES] = {
-    "gap: it ran on a location that lost events, so its count and times are lower bounds.",
+    ("gap: it ran on a location that lost events, so its count and times are lower bounds,\n"
+     "and the other figures lack the instances that were lost or cut."),
+    "gap elsewhere: a location lost events, and may have run it then.",
     "unfinished: it was open when its location ended, and was closed there.",
     "stray: an end came with no begin of that name, and was ignored.",
     "held: that share of its exclusive time was spent waiting for the probe (--overflow wait).",
-    ("probe: warning: about that share of its exclusive time is the cost of events;\n"
-     "'tickwire points TRACE' proposes what to leave out."),
+    ("probe: warning: about that share of its exclusive time, or of the time named, is the cost\n"
+     "of events; 'tickwire points TRACE' proposes what to leave out."),
+    ("Imbalance: how far the busiest location is above the mean of those on which it ran.\n"
+     "Of all: the same, where the other locations count as zero."),
+    "Points were switched during the run, so some figures are of a part of it; see 'tickwire "
+    "info'.",
 };
 
-static void add_notes(struct tw_table *table, const struct tw_activity *activity,
-                      struct tw_duration resolution, bool *used)
+struct writer {
+    struct tw_listing listing;
+    const struct tw_stats *stats;
+    struct tw_duration resolution;
+    tw_wide all_exclusive;
+    size_t ran;                                 /* the rows that are more than marks */
+    TW_VECTOR(const struct tw_activity *) rows; /* those that are written */
+    bool used[NOTES];
+};
+
+static double probe_percent(const struct writer *writer, const struct tw_activity *activity,
+                            enum tw_figure figure)
 {
-    const double probe_percent = 100 * probe_ns(activity, resolution) /
-                                 tw_ticks_ns(TW_MAX(activity->exclusive, 1), resolution);
-    const bool applies[NOTES] = {activity->near_gap, activity->unfinished > 0,
-                                 activity->stray_ends > 0,
-                                 activity->held > 0 && 100 * activity->held >= activity->exclusive,
-                                 probe_percent >= LARGE_COST_PERCENT};
+    return 100 * tw_activity_probe_ns(activity, figure, writer->resolution) /
+           tw_ticks_ns(TW_MAX(tw_activity_sum(activity, figure), 1), writer->resolution);
+}
+
+static void write_notes(struct writer *writer, const struct tw_activity *activity)
+{
+    const double exclusive = probe_percent(writer, activity, TW_FIGURE_EXCLUSIVE);
+    const double inclusive = probe_percent(writer, activity, TW_FIGURE_INCLUSIVE);
+    const bool applies[NOTES] = {
+        [NOTE_GAP] = activity->near_gap,
+        [NOTE_GAP_ELSEWHERE] = writer->stats->settings.weighs_locations && !activity->near_gap &&
+                               activity->balance.near_gap,
+        [NOTE_UNFINISHED] = activity->unfinished > 0,
+        [NOTE_STRAY] = activity->stray_ends > 0,
+        [NOTE_HELD] = activity->held > 0 && 100 * activity->held >= activity->exclusive,
+        [NOTE_PROBE] = fmax(exclusive, inclusive) >= LARGE_COST_PERCENT,
+    };
     struct tw_buffer notes = {0};
-    if (applies[NOTE_GAP])
-        tw_buffer_print(&notes, ", gap");
+    if (applies[NOTE_GAP] || applies[NOTE_GAP_ELSEWHERE])
+        tw_buffer_print(&notes, ", gap%s", applies[NOTE_GAP] ? "" : " elsewhere");
     if (applies[NOTE_UNFINISHED])
         tw_buffer_print(&notes, ", %s unfinished", tw_format_count(activity->unfinished).text);
     if (applies[NOTE_STRAY])
@@ -146,89 +74,259 @@ static void add_notes(struct tw_table *table, const struct tw_activity *activity
     if (applies[NOTE_HELD])
         tw_buffer_print(&notes, ", %.0f%% held",
                         100 * (double)activity->held / (double)TW_MAX(activity->exclusive, 1));
-    if (applies[NOTE_PROBE])
-        tw_buffer_print(&notes, ", %.0f%% probe", probe_percent);
-    tw_table_add(table, notes.size > 0 ? (const char *)notes.bytes + 2 : "");
-    tw_buffer_free(&notes);
+    if (inclusive >= LARGE_COST_PERCENT && round(inclusive) != round(exclusive))
+        tw_buffer_print(&notes, ", inclusive %.0f%% probe", inclusive);
+    if (exclusive >= LARGE_COST_PERCENT)
+        tw_buffer_print(&notes, ", %.0f%% probe", exclusive);
+    tw_sheet_remarks(&writer->listing.sheet, &notes);
     for (size_t note = 0; note < NOTES; note++)
-        used[note] |= applies[note];
+        writer->used[note] |= applies[note];
 }
 
-static void add_row(struct tw_table *table, const struct tw_activity *activity,
-                    struct tw_duration resolution, tw_wide all_exclusive)
+/* A gap makes a sum a lower bound. */
+static void write_sum(struct writer *writer, const char *key, const char *heading,
+                      const struct tw_activity *activity, enum tw_figure figure)
 {
-    const bool has_whole = activity->whole_count > 0;
-    const double times_ns[] = {
-        tw_ticks_ns(activity->whole, resolution) / (double)TW_MAX(activity->whole_count, 1),
-        tw_ticks_ns(activity->shortest, resolution),
-        tw_ticks_ns(activity->longest, resolution),
+    const tw_wide sum = tw_activity_sum(activity, figure);
+    const bool is_count = figure == TW_FIGURE_COUNT;
+    char shown[sizeof(struct tw_label) + 8];
+    snprintf(shown, sizeof shown, "%s%s", activity->near_gap ? "≥ " : "",
+             is_count ? tw_format_count((uint64_t)sum).text
+                      : tw_format_duration(tw_ticks_ns(sum, writer->resolution)).text);
+    tw_sheet_literal(&writer->listing.sheet, key, heading,
+                     tw_format_ns(sum, is_count ? TW_NANOSECOND : writer->resolution).text, shown);
+}
+
+static void write_extreme(struct writer *writer, const char *key, const char *heading,
+                          const struct tw_activity *activity, int64_t ticks)
+{
+    if (activity->whole_count > 0)
+        tw_sheet_ticks(&writer->listing.sheet, key, heading, ticks, writer->resolution);
+    else
+        tw_sheet_literal(&writer->listing.sheet, key, heading, NULL, NULL);
+}
+
+static double percentile_of(const void *spread, double percent)
+{
+    return tw_spread_percentile(spread, percent);
+}
+
+static void write_probe(struct writer *writer, const char *key, const struct tw_activity *activity,
+                        enum tw_figure figure)
+{
+    const tw_wide ns = (tw_wide)tw_activity_probe_ns(activity, figure, writer->resolution);
+    tw_sheet_ticks(&writer->listing.sheet, key, NULL, ns, TW_NANOSECOND);
+}
+
+/* New columns go last, where they disturb no script. */
+static void write_for_programs(struct writer *writer, const struct tw_activity *activity)
+{
+    struct tw_listing *listing = &writer->listing;
+    struct tw_sheet *sheet = &listing->sheet;
+    tw_list_value(listing, "mean", NULL, tw_activity_figure(activity, TW_FIGURE_MEAN));
+    write_extreme(writer, "min_ns", NULL, activity, activity->shortest);
+    write_extreme(writer, "max_ns", NULL, activity, activity->longest);
+    tw_sheet_ticks(sheet, "held_ns", NULL, activity->held, writer->resolution);
+    tw_sheet_count(sheet, "unfinished", NULL, activity->unfinished);
+    tw_sheet_count(sheet, "stray_ends", NULL, activity->stray_ends);
+    tw_sheet_flag(sheet, "touched_by_gap", activity->near_gap);
+    write_probe(writer, "probe_ns", activity, TW_FIGURE_EXCLUSIVE);
+    write_probe(writer, "inclusive_probe_ns", activity, TW_FIGURE_INCLUSIVE);
+    tw_sheet_ns(sheet, "mean_probe_ns", NULL,
+                tw_activity_probe_ns(activity, TW_FIGURE_MEAN, writer->resolution));
+    tw_sheet_count(sheet, "whole", NULL, activity->whole_count);
+    tw_list_value(listing, "deviation", NULL, tw_spread_deviation(&activity->durations));
+    tw_list_percentiles(listing, &activity->durations, percentile_of);
+    if (tw_sheet_is_in_object(sheet))
+        tw_sheet_text(sheet, "library", NULL, activity->library);
+}
+
+static void write_for_people(struct writer *writer, const struct tw_activity *activity)
+{
+    struct tw_listing *listing = &writer->listing;
+    const bool is_detailed = listing->settings->percentile_count > 0 ||
+                             listing->settings->has_histograms ||
+                             writer->stats->settings.order == TW_FIGURE_DEVIATION;
+    tw_sheet_share(&listing->sheet, NULL, "Share",
+                   (double)activity->exclusive / (double)TW_MAX(writer->all_exclusive, 1));
+    if (writer->stats->settings.weighs_locations && !is_detailed)
+        return;
+    tw_list_value(listing, NULL, "Mean", tw_activity_figure(activity, TW_FIGURE_MEAN));
+    if (is_detailed)
+        tw_list_value(listing, NULL, "Deviation", tw_spread_deviation(&activity->durations));
+    write_extreme(writer, NULL, "Min", activity, activity->shortest);
+    tw_list_percentiles(listing, &activity->durations, percentile_of);
+    write_extreme(writer, NULL, "Max", activity, activity->longest);
+}
+
+static void write_balance(struct writer *writer, const struct tw_activity *activity)
+{
+    struct tw_listing *listing = &writer->listing;
+    struct tw_sheet *sheet = &listing->sheet;
+    const struct tw_balance *balance = &activity->balance;
+    const enum tw_figure figure = writer->stats->settings.balanced;
+    const struct tw_location *locations = listing->trace->catalog.locations.items;
+    char share[32];
+    snprintf(share, sizeof share, "%u of %u", (unsigned)balance->locations,
+             (unsigned)balance->of_locations);
+    tw_sheet_literal(sheet, NULL, "Ran on", NULL, share);
+    tw_sheet_count(sheet, "locations", NULL, balance->locations);
+    tw_sheet_count(sheet, "of_locations", NULL, balance->of_locations);
+    listing->is_of_times = figure != TW_FIGURE_COUNT;
+    tw_list_value(listing, "location_mean", "On each",
+                  tw_activity_figure(activity, figure) / TW_MAX(balance->locations, 1));
+    tw_list_value(listing, "location_max", "At most", (double)balance->most);
+    listing->is_of_times = true;
+    tw_sheet_text(sheet, "busiest", "Busiest",
+                  balance->locations > 0 ? locations[balance->busiest].name : NULL);
+    tw_sheet_share(sheet, "imbalance", "Imbalance",
+                   tw_activity_imbalance(activity, figure, balance->locations));
+    tw_sheet_share(sheet, "imbalance_of_all", "Of all",
+                   tw_activity_imbalance(activity, figure, balance->of_locations));
+    tw_sheet_flag(sheet, "imbalance_touched_by_gap", balance->near_gap);
+    writer->used[NOTE_IMBALANCE] = true;
+}
+
+static void write_row(struct writer *writer, const struct tw_activity *activity)
+{
+    struct tw_listing *listing = &writer->listing;
+    struct tw_sheet *sheet = &listing->sheet;
+    tw_sheet_open_row(sheet);
+    tw_list_keys(listing, activity->group);
+    write_sum(writer, "count", "Count", activity, TW_FIGURE_COUNT);
+    write_sum(writer, "inclusive_ns", "Inclusive", activity, TW_FIGURE_INCLUSIVE);
+    write_sum(writer, "exclusive_ns", "Exclusive", activity, TW_FIGURE_EXCLUSIVE);
+    (sheet->form == TW_SHEET_TABLE ? write_for_people : write_for_programs)(writer, activity);
+    if (writer->stats->settings.weighs_locations)
+        write_balance(writer, activity);
+    if (sheet->form == TW_SHEET_TABLE)
+        write_notes(writer, activity);
+    if (listing->settings->has_histograms && tw_sheet_is_in_object(sheet))
+        tw_list_histogram(listing, activity->group, &activity->durations);
+    tw_sheet_close_row(sheet);
+}
+
+static int compare_positions(const void *left, const void *right)
+{
+    return TW_COMPARE(*(const struct tw_activity *const *)left,
+                      *(const struct tw_activity *const *)right);
+}
+
+static int compare_inclusive(const void *left, const void *right)
+{
+    const tw_wide a = (*(const struct tw_activity *const *)left)->inclusive;
+    const tw_wide b = (*(const struct tw_activity *const *)right)->inclusive;
+    return a != b ? TW_COMPARE(b, a) : compare_positions(left, right);
+}
+
+/* Of a tree, the limit keeps the paths with the most inclusive time, which have their callers. */
+static bool choose_rows(struct writer *writer)
+{
+    const struct tw_activities *all = &writer->stats->activities;
+    const size_t limit = writer->listing.settings->limit;
+    for (const struct tw_activity *row = all->items; row < all->items + all->count; row++) {
+        writer->all_exclusive += row->exclusive;
+        if (tw_activity_ran(row) && !TW_PUSH(&writer->rows, row))
+            return false;
+    }
+    writer->ran = writer->rows.count;
+    if (limit == 0 || writer->ran <= limit)
+        return true;
+    if (writer->listing.indents_paths)
+        TW_SORT(&writer->rows, compare_inclusive);
+    writer->rows.count = limit;
+    TW_SORT(&writer->rows, compare_positions);
+    return true;
+}
+
+static void write_activities(struct writer *writer)
+{
+    struct tw_listing *listing = &writer->listing;
+    const bool has_histograms = listing->settings->has_histograms;
+    const bool is_of_buckets = has_histograms && listing->sheet.form == TW_SHEET_CSV;
+    const struct tw_activity blank = {.group = TW_NONE};
+    tw_sheet_open_list(&listing->sheet, "activities");
+    for (size_t i = 0; i <= writer->rows.count; i++) {
+        const struct tw_activity *row = i > 0 ? writer->rows.items[i - 1] : &blank;
+        if (is_of_buckets)
+            tw_list_histogram(listing, row->group, &row->durations);
+        else
+            write_row(writer, row);
+    }
+    tw_sheet_close_list(&listing->sheet);
+    tw_list_rest(listing, writer->ran);
+    writer->used[NOTE_SWITCHED] = tw_catalog_property(&listing->trace->catalog, "switched");
+    tw_sheet_explain(&listing->sheet, explanations, writer->used, NOTES);
+    for (size_t i = 0; i < writer->rows.count; i++) {
+        if (has_histograms && listing->sheet.form == TW_SHEET_TABLE)
+            tw_list_histogram(listing, writer->rows.items[i]->group,
+                              &writer->rows.items[i]->durations);
+    }
+}
+
+static void write_mark(struct tw_sheet *sheet, const struct tw_activity *activity)
+{
+    tw_sheet_open_row(sheet);
+    tw_sheet_text(sheet, "name", "Mark", activity->name);
+    tw_sheet_count(sheet, "count", "Count", activity->marks);
+    tw_sheet_flag(sheet, "touched_by_gap", activity->near_gap);
+    tw_sheet_text(sheet, NULL, "", activity->near_gap ? "or more: its location lost events" : "");
+    tw_sheet_close_row(sheet);
+}
+
+static void write_marks(struct tw_sheet *sheet, const struct tw_activities *all)
+{
+    size_t first = 0;
+    while (first < all->count && all->items[first].marks == 0)
+        first++;
+    if (sheet->form == TW_SHEET_TABLE && first == all->count)
+        return;
+    if (sheet->form == TW_SHEET_TABLE)
+        fputc('\n', sheet->file);
+    tw_sheet_open_list(sheet, "marks");
+    write_mark(sheet, &(struct tw_activity){0});
+    for (size_t i = first; i < all->count; i++) {
+        if (all->items[i].marks > 0)
+            write_mark(sheet, &all->items[i]);
+    }
+    tw_sheet_close_list(sheet);
+}
+
+static bool write_rest(const struct tw_stats *stats, struct tw_sheet *sheet, struct tw_error *error)
+{
+    if (sheet->form == TW_SHEET_CSV || !tw_stats_is_plain(stats))
+        return true;
+    write_marks(sheet, &stats->activities);
+    if (sheet->form == TW_SHEET_TABLE)
+        return tw_counters_write_tables(&stats->counters, sheet->file, error) &&
+               tw_files_write_table(&stats->files, sheet->file, error);
+    tw_counters_write_json(&stats->counters, &sheet->json);
+    tw_files_write_json(&stats->files, &sheet->json);
+    return true;
+}
+
+bool tw_stats_write(const struct tw_stats *stats, const struct tw_trace *trace,
+                    const struct tw_listing_settings *settings, FILE *file, struct tw_error *error)
+{
+    const struct tw_grouping *grouping = &stats->settings.grouping;
+    struct writer writer = {
+        .listing = {.settings = settings,
+                    .trace = trace,
+                    .grouping = grouping,
+                    .groups = &stats->activities.groups,
+                    .is_of_times = true,
+                    .indents_paths = tw_grouping_has(grouping, TW_BY_PATH) &&
+                                     !tw_grouping_has(grouping, TW_BY_EXPRESSION)},
+        .stats = stats,
+        .resolution = trace->description.resolution,
     };
-    char share[16];
-    snprintf(share, sizeof share, "%.1f%%",
-             100 * (double)activity->exclusive / (double)TW_MAX(all_exclusive, 1));
-    tw_table_add(table, activity->name);
-    tw_table_add(table, tw_format_count(activity->count).text);
-    tw_table_add(table, tw_format_duration(tw_ticks_ns(activity->inclusive, resolution)).text);
-    tw_table_add(table, tw_format_duration(tw_ticks_ns(activity->exclusive, resolution)).text);
-    tw_table_add(table, share);
-    for (size_t i = 0; i < TW_COUNT(times_ns); i++)
-        tw_table_add(table, has_whole ? tw_format_duration(times_ns[i]).text : "-");
-}
-
-static bool write_marks(const struct tw_stats *stats, FILE *file, struct tw_error *error)
-{
-    struct tw_table table = {.alignment = "lrl"};
-    for (size_t i = 0; i < stats->activities.count; i++) {
-        const struct tw_activity *activity = &stats->activities.items[i];
-        if (activity->marks == 0)
-            continue;
-        if (table.cell_count == 0) {
-            tw_table_add(&table, "Mark");
-            tw_table_add(&table, "Count");
-            tw_table_add(&table, "");
-            fputc('\n', file);
-        }
-        tw_table_add(&table, activity->name);
-        tw_table_add(&table, tw_format_count(activity->marks).text);
-        tw_table_add(&table, activity->near_gap ? "or more: its location lost events" : "");
+    bool fine = choose_rows(&writer) || tw_fail_memory(error);
+    if (fine) {
+        tw_listing_start(&writer.listing, file);
+        write_activities(&writer);
+        fine = write_rest(stats, &writer.listing.sheet, error) &&
+               tw_sheet_finish(&writer.listing.sheet, error);
     }
-    return tw_table_finish(&table, file, error);
-}
-
-bool tw_stats_write_table(const struct tw_stats *stats, const struct tw_trace *trace, FILE *file,
-                          struct tw_error *error)
-{
-    static const char *const headings[] = {"Activity", "Count", "Inclusive", "Exclusive", "Share",
-                                           "Mean",     "Min",   "Max",       ""};
-    struct tw_table table = {.alignment = "lrrrrrrrl"};
-    for (size_t i = 0; i < TW_COUNT(headings); i++)
-        tw_table_add(&table, headings[i]);
-    tw_wide all_exclusive = 0;
-    for (size_t i = 0; i < stats->activities.count; i++)
-        all_exclusive += stats->activities.items[i].exclusive;
-    bool used[NOTES] = {0};
-    for (size_t i = 0; i < stats->activities.count; i++) {
-        const struct tw_activity *activity = &stats->activities.items[i];
-        if (is_activity(activity)) {
-            add_row(&table, activity, trace->description.resolution, all_exclusive);
-            add_notes(&table, activity, trace->description.resolution, used);
-        }
-    }
-    if (!tw_table_finish(&table, file, error))
-        return false;
-    const char *space = "\n";
-    for (size_t note = 0; note < NOTES; note++) {
-        if (used[note]) {
-            fprintf(file, "%s%s\n", space, explanations[note]);
-            space = "";
-        }
-    }
-    if (tw_catalog_property(&trace->catalog, "switched"))
-        fputs(
-            "\nPoints were switched during the run, so some figures are of a part of it; see "
-            "'tickwire info'.\n",
-            file);
-    return write_marks(stats, file, error) &&
-           tw_counters_write_tables(&stats->counters, file, error) &&
-           tw_files_write_table(&stats->files, &trace->catalog, file, error);
+    TW_FREE(&writer.rows);
+    return fine;
 }

@@ -90,7 +90,8 @@ static void use_every_tool(const uint8_t *bytes, size_t size)
             &(struct tw_dump_settings){(enum tw_dump_format)(size % 3), TW_WHOLE_TRACE, NULL, true},
             sink, &error));
         REQUIRE(tw_stats_compute(&stats, trace, &error) &&
-                tw_stats_write_table(&stats, trace, sink, &error));
+                tw_stats_write(&stats, trace, &(struct tw_listing_settings){.has_histograms = true},
+                               sink, &error));
         REQUIRE(tw_timeline_build(&timeline, trace, &error));
         tw_timeline_free(&timeline);
         tw_stats_free(&stats);

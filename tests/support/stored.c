@@ -183,7 +183,8 @@ static char *describe(struct tw_trace *trace)
     struct tw_stats stats;
     FILE *file = open_memstream(&text, &size);
     REQUIRE(file && tw_stats_compute(&stats, trace, &(struct tw_error){0}));
-    tw_stats_write_csv(&stats, trace, file);
+    REQUIRE(tw_stats_write(&stats, trace, &(struct tw_listing_settings){.form = TW_SHEET_CSV}, file,
+                           &(struct tw_error){0}));
     tw_stats_free(&stats);
     char *listing = sample_listing(trace, TW_WHOLE_TRACE);
     fprintf(file, "%s %d %s", listing, tw_trace_totals(trace).complete,
