@@ -43,6 +43,8 @@ struct tw_command {
 
 extern const struct tw_command tw_waits_command;
 extern const struct tw_command tw_rig_discover_command, tw_rig_draw_command;
+extern const struct tw_command tw_chart_utilisation_command, tw_chart_matrix_command,
+    tw_chart_histogram_command, tw_chart_flame_command, tw_chart_calls_command;
 extern const struct tw_command tw_cc_command, tw_points_command, tw_instrument_command,
     tw_record_command, tw_resume_command, tw_status_command, tw_agent_command, tw_keys_command,
     tw_control_save_command, tw_info_command, tw_dump_command, tw_stats_command, tw_gantt_command,

@@ -21,6 +21,11 @@ static const struct tw_command *const commands[] = {
     &tw_dump_command,
     &tw_stats_command,
     &tw_gantt_command,
+    &tw_chart_utilisation_command,
+    &tw_chart_matrix_command,
+    &tw_chart_histogram_command,
+    &tw_chart_flame_command,
+    &tw_chart_calls_command,
     &tw_waits_command,
     &tw_check_command,
     &tw_validate_command,
@@ -53,7 +58,7 @@ static void print_overview(FILE *file)
         "Shows what a parallel program did, on one time axis.\n\n",
         file);
     for (size_t i = 0; i < TW_COUNT(commands); i++)
-        fprintf(file, "  %-16s %s\n", commands[i]->name, commands[i]->summary);
+        fprintf(file, "  %-18s %s\n", commands[i]->name, commands[i]->summary);
     fputs(
         "\n'tickwire COMMAND --help' tells more. Example:\n"
         "  tickwire cc -O2 app.c -o app\n"
@@ -90,7 +95,7 @@ static int report_unknown(char **words, bool wants_help)
             continue;
         if (!listed && words[1] && !wants_help)
             tw_say("there is no command '%s %s', only these:", words[0], words[1]);
-        fprintf(wants_help ? stdout : stderr, "  tickwire %-16s %s\n", commands[i]->name,
+        fprintf(wants_help ? stdout : stderr, "  tickwire %-18s %s\n", commands[i]->name,
                 commands[i]->summary);
         listed = true;
     }

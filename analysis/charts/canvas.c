@@ -1,5 +1,6 @@
 #include "analysis/charts/canvas.h"
 
+#include "analysis/charts/svg.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "base/vector.h"
@@ -23,11 +24,13 @@ static const double png_pixels_per_point = 2;
 
 enum {
     /* No label is wide enough for more, and laying out a huge name takes long. */
-    TEXT_CHARACTERS_MAX = 512
+    TEXT_CHARACTERS_MAX = 512,
+    PARAGRAPH_CHARACTERS_MAX = 2048,
 };
 
 struct tw_canvas {
     const char *path;
+    struct tw_buffer *embedding; /* where it goes instead of a file */
     enum format format;
     struct tw_buffer content;
     struct tw_buffer text;
@@ -67,9 +70,17 @@ struct tw_canvas *tw_canvas_new(const char *path, struct tw_error *error)
     cairo_font_options_destroy(options);
     pango_context_set_round_glyph_positions(canvas->context, FALSE);
     canvas->layout = pango_layout_new(canvas->context);
-    pango_layout_set_ellipsize(canvas->layout, PANGO_ELLIPSIZE_MIDDLE);
+    pango_layout_set_wrap(canvas->layout, PANGO_WRAP_WORD_CHAR);
     pango_layout_set_auto_dir(canvas->layout, FALSE);
     pango_layout_set_single_paragraph_mode(canvas->layout, TRUE);
+    return canvas;
+}
+
+struct tw_canvas *tw_canvas_new_svg(struct tw_buffer *out, struct tw_error *error)
+{
+    struct tw_canvas *canvas = tw_canvas_new("chart.svg", error);
+    if (canvas)
+        canvas->embedding = out;
     return canvas;
 }
 
@@ -114,17 +125,27 @@ cairo_t *tw_canvas_begin(struct tw_canvas *canvas, double width, double height)
     return canvas->cairo;
 }
 
+cairo_t *tw_canvas_cairo(const struct tw_canvas *canvas)
+{
+    return canvas->cairo;
+}
+
 void tw_canvas_set_colour(struct tw_canvas *canvas, uint32_t colour)
 {
     cairo_set_source_rgb(canvas->cairo, (colour >> 16) / 255.0, (colour >> 8 & 0xFF) / 255.0,
                          (colour & 0xFF) / 255.0);
 }
 
-static const char *visible(struct tw_canvas *canvas, const char *text)
+/* So many characters of its visible form. */
+static const char *shorten(struct tw_canvas *canvas, const char *text, glong most)
 {
     canvas->text.size = 0;
     tw_text_put_visible(&canvas->text, text);
-    return canvas->text.failed ? "" : (const char *)canvas->text.bytes;
+    if (canvas->text.failed)
+        return "";
+    char *visible = (char *)canvas->text.bytes;
+    *g_utf8_offset_to_pointer(visible, TW_MIN(g_utf8_strlen(visible, -1), most)) = '\0';
+    return visible;
 }
 
 static PangoRectangle lay_out(struct tw_canvas *canvas, const char *text,
@@ -135,10 +156,8 @@ static PangoRectangle lay_out(struct tw_canvas *canvas, const char *text,
     pango_font_description_set_weight(font, style.bold ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_NORMAL);
     pango_layout_set_font_description(canvas->layout, font);
     pango_font_description_free(font);
-    text = visible(canvas, text);
-    const glong characters = TW_MIN(g_utf8_strlen(text, -1), TEXT_CHARACTERS_MAX);
-    pango_layout_set_text(canvas->layout, text,
-                          (int)(g_utf8_offset_to_pointer(text, characters) - text));
+    pango_layout_set_ellipsize(canvas->layout, PANGO_ELLIPSIZE_MIDDLE);
+    pango_layout_set_text(canvas->layout, shorten(canvas, text, TEXT_CHARACTERS_MAX), -1);
     pango_layout_set_width(canvas->layout,
                            style.width_max > 0 ? (int)ceil(style.width_max * PANGO_SCALE) : -1);
     PangoRectangle extent;
@@ -151,52 +170,46 @@ double tw_canvas_text_width(struct tw_canvas *canvas, const char *text, struct t
     return pango_units_to_double(lay_out(canvas, text, style).width);
 }
 
+static void show_layout(struct tw_canvas *canvas, double left, double top, uint32_t colour)
+{
+    tw_canvas_set_colour(canvas, colour);
+    cairo_move_to(canvas->cairo, left, top);
+    pango_cairo_show_layout(canvas->cairo, canvas->layout);
+    cairo_new_path(canvas->cairo);
+}
+
 void tw_canvas_text(struct tw_canvas *canvas, double x, double y, const char *text,
                     struct tw_text_style style)
 {
     static const double shifts[] = {
         [TW_ALIGN_LEFT] = 0, [TW_ALIGN_CENTRE] = 0.5, [TW_ALIGN_RIGHT] = 1};
     const PangoRectangle extent = lay_out(canvas, text, style);
-    tw_canvas_set_colour(canvas, style.colour);
-    cairo_move_to(canvas->cairo, x - shifts[style.align] * pango_units_to_double(extent.width),
-                  y - pango_units_to_double(extent.height) / 2);
-    pango_cairo_show_layout(canvas->cairo, canvas->layout);
-    cairo_new_path(canvas->cairo);
+    show_layout(canvas, x - shifts[style.align] * pango_units_to_double(extent.width),
+                y - pango_units_to_double(extent.height) / 2, style.colour);
 }
 
-static void put_element(struct tw_canvas *canvas, struct tw_buffer *out, const char *name,
-                        const char *text)
+static PangoRectangle lay_out_paragraph(struct tw_canvas *canvas, const char *text,
+                                        struct tw_text_style style)
 {
-    tw_buffer_print(out, "\n<%s>", name);
-    for (text = visible(canvas, text); *text; text = g_utf8_next_char(text)) {
-        const gunichar character = g_utf8_get_char(text);
-        if (character == 0xFFFE || character == 0xFFFF)
-            tw_buffer_print(out, "\uFFFD");
-        else if (character == '<' || character == '>' || character == '&')
-            tw_buffer_print(out, "&#%u;", character);
-        else
-            tw_buffer_put(out, text, (size_t)(g_utf8_next_char(text) - text));
-    }
-    tw_buffer_print(out, "</%s>", name);
+    lay_out(canvas, "", style);
+    pango_layout_set_ellipsize(canvas->layout, PANGO_ELLIPSIZE_NONE);
+    pango_layout_set_text(canvas->layout, shorten(canvas, text, PARAGRAPH_CHARACTERS_MAX), -1);
+    PangoRectangle extent;
+    pango_layout_get_extents(canvas->layout, NULL, &extent);
+    return extent;
 }
 
-/* Cairo writes text as outlines, and has no call to describe an SVG. */
-static void describe_svg(struct tw_canvas *canvas, const char *title, const char *summary)
+double tw_canvas_paragraph_height(struct tw_canvas *canvas, const char *text,
+                                  struct tw_text_style style)
 {
-    struct tw_buffer *content = &canvas->content;
-    const uint8_t *root = memmem(content->bytes, content->size, "<svg", 4);
-    const size_t start = root ? (size_t)(root - content->bytes) : 0;
-    const uint8_t *end = root ? memchr(root, '>', content->size - start) : NULL;
-    if (!end)
-        return;
-    const size_t head = (size_t)(end + 1 - content->bytes);
-    struct tw_buffer described = {0};
-    tw_buffer_put(&described, content->bytes, head);
-    put_element(canvas, &described, "title", title);
-    put_element(canvas, &described, "desc", summary);
-    tw_buffer_put(&described, content->bytes + head, content->size - head);
-    tw_buffer_free(content);
-    *content = described;
+    return pango_units_to_double(lay_out_paragraph(canvas, text, style).height);
+}
+
+void tw_canvas_paragraph(struct tw_canvas *canvas, double left, double top, const char *text,
+                         struct tw_text_style style)
+{
+    lay_out_paragraph(canvas, text, style);
+    show_layout(canvas, left, top, style.colour);
 }
 
 bool tw_canvas_save(struct tw_canvas *canvas, const char *title, const char *summary,
@@ -210,9 +223,17 @@ bool tw_canvas_save(struct tw_canvas *canvas, const char *title, const char *sum
         status = cairo_surface_status(canvas->surface);
     if (status != CAIRO_STATUS_SUCCESS)
         return tw_fail(error, "cannot draw %s: %s", canvas->path, cairo_status_to_string(status));
-    if (canvas->format == FORMAT_SVG)
-        describe_svg(canvas, title, summary);
     if (canvas->content.failed || canvas->text.failed)
         return tw_fail_memory(error);
-    return tw_file_write(canvas->path, canvas->content.bytes, canvas->content.size, error);
+    if (canvas->format == FORMAT_SVG) {
+        struct tw_buffer drawn = canvas->content;
+        canvas->content = (struct tw_buffer){0};
+        struct tw_buffer *out = canvas->embedding ? canvas->embedding : &canvas->content;
+        tw_svg_finish(out, &drawn, title, summary, canvas->embedding != NULL);
+        tw_buffer_free(&drawn);
+        if (out->failed)
+            return tw_fail_memory(error);
+    }
+    return canvas->embedding ||
+           tw_file_write(canvas->path, canvas->content.bytes, canvas->content.size, error);
 }

@@ -63,11 +63,9 @@ uint32_t tw_chart_file_find(const struct tw_chart_file *file, const char *name)
     return found;
 }
 
-struct tw_trace *tw_chart_file_select(const struct tw_chart_file *file, struct tw_trace *trace,
-                                      struct tw_error *error)
+struct tw_trace *tw_chart_file_copy(const struct tw_chart_file *file, struct tw_trace *trace,
+                                    struct tw_error *error)
 {
-    if (file->activities.keys.count == 0)
-        return trace;
     struct tw_buffer condition = {0};
     for (uint32_t i = 0; i < trace->catalog.names.keys.count; i++) {
         const char *name = tw_catalog_name(&trace->catalog, i);
@@ -84,12 +82,11 @@ struct tw_trace *tw_chart_file_select(const struct tw_chart_file *file, struct t
         else
             tw_error_set(error, "%s has none of the activities that the settings name",
                          trace->path);
-        tw_trace_close(trace);
         trace = NULL;
     } else {
         const struct tw_selection selection = {TW_WHOLE_TRACE, (const char *)condition.bytes,
                                                TW_CUT_WHOLE};
-        trace = tw_trace_select(trace, &selection, error);
+        trace = tw_trace_copy(trace, &selection, error);
     }
     tw_buffer_free(&condition);
     return trace;

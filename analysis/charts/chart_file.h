@@ -17,9 +17,9 @@ void tw_chart_file_free(struct tw_chart_file *file);
 /* The number of the activity that stands for this name, or TW_NONE. */
 uint32_t tw_chart_file_find(const struct tw_chart_file *file, const char *name);
 
-/* Takes over the trace, and gives one that has only the file's activities, if it names any. */
-struct tw_trace *tw_chart_file_select(const struct tw_chart_file *file, struct tw_trace *trace,
-                                      struct tw_error *error);
+/* A copy of the trace that has only the activities that the file names. */
+struct tw_trace *tw_chart_file_copy(const struct tw_chart_file *file, struct tw_trace *trace,
+                                    struct tw_error *error);
 
 /* Appends the text of such a file. */
 void tw_chart_file_put(const char *title, const struct tw_interner *names, struct tw_buffer *out);

@@ -6,34 +6,54 @@ static const double own_bar_columns = 1.5;
 /* So that a slice of no length still has a share. */
 static const double least_columns = 1e-9;
 
-static int compare_paints(const void *left, const void *right)
+static void count_area(struct tw_lane *lane, uint32_t paint, double columns)
 {
-    return TW_COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
+    if (lane->usages) {
+        lane->usages[paint].area += (double)(int64_t)(columns * TW_AREA_UNITS + 1);
+        lane->usages[paint].has_bars = true;
+    }
 }
 
-/* Moves the largest shares to the front, in the order of their paints, and returns their number. */
+/* A gap is never among the others. */
+static bool outweighs(const double *sums, uint32_t paint, uint32_t other)
+{
+    return other != TW_PAINT_GAP && (paint == TW_PAINT_GAP || sums[paint] > sums[other]);
+}
+
+/* Moves the largest shares to the front, and sums the rest behind them. Returns their number. */
 static size_t keep_largest(struct tw_lane *lane)
 {
     uint32_t *paints = lane->summed.items;
     double *sums = lane->sums.items;
-    size_t kept = TW_MIN(lane->summed.count, TW_SHARES_MAX);
-    for (size_t i = 0; i < kept; i++) {
-        for (size_t j = i + 1; j < lane->summed.count; j++) {
-            const uint32_t paint = paints[j];
-            if (sums[paint] > sums[paints[i]]) {
-                paints[j] = paints[i];
-                paints[i] = paint;
-            }
-        }
+    if (lane->summed.count <= TW_SHARES_MAX)
+        return lane->summed.count;
+    for (size_t i = 1; i < lane->summed.count; i++) {
+        const uint32_t paint = paints[i];
+        size_t place = TW_MIN(i, TW_SHARES_MAX);
+        paints[i] = paints[place];
+        for (; place > 0 && outweighs(sums, paint, paints[place - 1]); place--)
+            paints[place] = paints[place - 1];
+        paints[place] = paint;
     }
-    for (size_t i = kept; i < lane->summed.count; i++) {
-        sums[TW_PAINT_OTHER] += sums[paints[i]];
+    double others = 0;
+    for (size_t i = TW_SHARES_MAX; i < lane->summed.count; i++) {
+        others += sums[paints[i]];
         sums[paints[i]] = 0;
     }
-    if (kept < lane->summed.count)
-        paints[kept++] = TW_PAINT_OTHER;
-    qsort(paints, kept, sizeof *paints, compare_paints);
-    return kept;
+    sums[TW_PAINT_OTHER] = others;
+    paints[TW_SHARES_MAX] = TW_PAINT_OTHER;
+    return TW_SHARES_MAX + 1;
+}
+
+static void sort_paints(uint32_t *paints, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        const uint32_t paint = paints[i];
+        size_t place = i;
+        for (; place > 0 && paint < paints[place - 1]; place--)
+            paints[place] = paints[place - 1];
+        paints[place] = paint;
+    }
 }
 
 /* A column that looks like the one before widens that one's bars instead. */
@@ -56,11 +76,14 @@ static void end_column(struct tw_lane *lane)
 {
     if (lane->summed.count == 0)
         return;
+    for (size_t i = 0; i < lane->summed.count; i++)
+        count_area(lane, lane->summed.items[i], lane->sums.items[lane->summed.items[i]]);
     const size_t shares = keep_largest(lane);
+    sort_paints(lane->summed.items, shares);
     double total = 0;
     for (size_t i = 0; i < shares; i++)
         total += lane->sums.items[lane->summed.items[i]];
-    const double span = fmax(lane->right - lane->left, total);
+    const double span = TW_MAX(lane->right - lane->left, total);
     struct tw_bar column[TW_SHARES_MAX + 1];
     size_t count = 0;
     double filled = 0;
@@ -69,16 +92,21 @@ static void end_column(struct tw_lane *lane)
         const uint32_t paint = lane->summed.items[i];
         filled += lane->sums.items[paint];
         lane->sums.items[paint] = 0;
-        uint8_t bottom = (uint8_t)lround(filled / span * TW_BAR_STEPS);
+        uint8_t bottom = (uint8_t)floor(filled / span * TW_BAR_STEPS + 0.5);
         /* A gap always shows, and so does a column that is all but empty. */
         if (bottom <= top && (paint == TW_PAINT_GAP || (i + 1 == shares && top == 0)))
             bottom = (uint8_t)TW_MIN(top + 1, TW_BAR_STEPS);
+        if (paint == TW_PAINT_GAP && bottom == top)
+            top--;
+        if (paint == TW_PAINT_OTHER && bottom > top)
+            count_area(lane, paint, 0);
         if (bottom > top)
             column[count++] = (struct tw_bar){
                 (float)lane->left, (float)lane->right, paint, lane->number, top, bottom, true};
         top = TW_MAX(top, bottom);
     }
     lane->summed.count = 0;
+    lane->edge = 0;
     if (extend_last(lane, column, count))
         return;
     lane->last_sum = lane->bars->count;
@@ -89,26 +117,30 @@ static void end_column(struct tw_lane *lane)
 
 static void add_to_column(struct tw_lane *lane, double left, double right, uint32_t paint)
 {
-    if (lane->summed.count > 0 && left >= floor(lane->left) + 1)
+    if (left >= lane->edge) {
         end_column(lane);
-    if (lane->summed.count == 0)
         lane->left = left;
+        lane->edge = floor(left) + 1;
+    }
     if (!TW_EXTEND(&lane->sums, (size_t)paint + 1) ||
         (lane->sums.items[paint] == 0 && !TW_PUSH(&lane->summed, paint))) {
         lane->bars->failed = true;
         return;
     }
-    lane->sums.items[paint] += fmax(right - left, least_columns);
+    lane->sums.items[paint] += TW_MAX(right - left, least_columns);
     lane->right = right;
 }
 
-void tw_lane_add(struct tw_lane *lane, double left, double right, uint32_t paint)
+void tw_lane_add_slowly(struct tw_lane *lane, double left, double right, uint32_t paint)
 {
     if (right - left >= own_bar_columns) {
         end_column(lane);
         const struct tw_bar bar = {(float)left, (float)right, paint, lane->number,
                                    0,           TW_BAR_STEPS, false};
         lane->bars->failed |= !TW_PUSH(lane->bars, bar);
+        count_area(lane, paint, right - left);
+        if (lane->usages)
+            lane->usages[paint].longest = TW_MAX(lane->usages[paint].longest, bar.right - bar.left);
         return;
     }
     while (right > floor(left) + 1) {

@@ -5,21 +5,22 @@
 #ifndef TW_ANALYSIS_CHARTS_LANE_H
 #define TW_ANALYSIS_CHARTS_LANE_H
 
-#include "base/vector.h"
-
-#include <stdint.h>
+#include "analysis/charts/paint.h"
 
 enum {
     TW_BAR_STEPS = 16, /* of a lane's height */
     TW_SHARES_MAX = 5, /* names in one column; the rest count as TW_PAINT_OTHER */
+    /* Areas are whole numbers of this part of a column, so that their sum is the same in any order.
+     */
+    TW_AREA_UNITS = 1024,
 };
 
-/* What a bar shows. An activity's or a mark's paint is its name's number plus TW_PAINT_NAMES. */
-enum tw_paint {
-    TW_PAINT_OTHER,
-    TW_PAINT_GAP,
-    TW_PAINT_HOLD,
-    TW_PAINT_NAMES,
+/* The lanes of a row: one for each level of nesting, and these two. */
+enum {
+    TW_LANES_MAX = 64,
+    TW_LANE_HOLDS = TW_LANES_MAX,
+    TW_LANE_MARKS,
+    TW_LANE_COUNT,
 };
 
 struct tw_bar {
@@ -39,21 +40,33 @@ struct tw_bars {
     bool failed;
 };
 
-/* Zeroed, with its first two set, it is ready. */
+/* Zeroed, with its first three set, it is ready. */
 struct tw_lane {
     struct tw_bars *bars;
+    struct tw_usage *usages; /* by paint; or NULL */
     uint8_t number;
 
     TW_VECTOR(double) sums; /* by paint, for the column in hand */
     TW_VECTOR(uint32_t) summed;
     double left;
     double right;
+    double edge;     /* where the column in hand ends; 0 if there is none */
     size_t last_sum; /* where in bars the column before begins, and how many it has */
     size_t last_sum_count;
 };
 
+void tw_lane_add_slowly(struct tw_lane *lane, double left, double right, uint32_t paint);
+
 /* Slices come in order, and do not overlap. */
-void tw_lane_add(struct tw_lane *lane, double left, double right, uint32_t paint);
+static inline void tw_lane_add(struct tw_lane *lane, double left, double right, uint32_t paint)
+{
+    if (right < lane->edge && paint < lane->sums.count && lane->sums.items[paint] > 0) {
+        lane->sums.items[paint] += right - left;
+        lane->right = right;
+    } else {
+        tw_lane_add_slowly(lane, left, right, paint);
+    }
+}
 
 /* Ends a row, and makes the lane ready for the next. */
 void tw_lane_finish(struct tw_lane *lane);

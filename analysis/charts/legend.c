@@ -1,24 +1,21 @@
 #include "analysis/charts/legend.h"
 
-#include <stdio.h>
+#include "analysis/charts/shapes.h"
+
 #include <string.h>
-#include <xxhash.h>
 
-/* The colours of Paul Tol's "muted" scheme, which people with any common colour blindness can tell
- * apart, and the orange of Okabe and Ito. */
-static const uint32_t palette[TW_PALETTE_COLOURS] = {
-    0x332288, 0x88CCEE, 0x44AA99, 0x117733, 0x999933,
-    0xDDCC77, 0xCC6677, 0x882255, 0xAA4499, 0xE69F00,
+enum {
+    SEATS_FOR_LONG_BARS = 2
 };
 
-static const struct tw_legend_entry specials[TW_PAINT_NAMES] = {
-    {.paint = TW_PAINT_OTHER, .colour = 0xCCCCCC, .label = "others"},
-    {.paint = TW_PAINT_GAP, .colour = 0xE8270C, .label = "gap: events lost"},
-    {.paint = TW_PAINT_HOLD, .colour = 0x222222, .label = "held by the port"},
+const struct tw_legend_entry tw_legend_specials[TW_PAINT_NAMES] = {
+    {.paint = TW_PAINT_OTHER, .colour = TW_OTHER_COLOUR, .label = "others"},
+    {TW_PAINT_GAP, TW_GAP_COLOUR, "gap: events lost", .swatch = TW_SWATCH_GAP},
+    {TW_PAINT_HOLD, TW_FAINT_INK, "held by the port", .swatch = TW_SWATCH_STRIP},
 };
 
-static const struct tw_text_style label_style = {.size = 10, .colour = 0x222222, .width_max = 195};
-static const double swatch = 10;
+static const struct tw_text_style label_style = {.size = 10, .colour = TW_INK, .width_max = 190};
+static const double swatch_side = 10;
 static const double line_height = 17;
 
 static int compare_entries(const void *left, const void *right)
@@ -28,88 +25,91 @@ static int compare_entries(const void *left, const void *right)
     return a->rank != b->rank ? TW_COMPARE(a->rank, b->rank) : strcmp(a->label, b->label);
 }
 
-static void assign_colours(struct tw_legend *legend, size_t count, bool by_rank)
+/* The earlier of two entries with one wish gets it. No other is moved for the later one's sake. */
+static void grant(struct tw_legend *legend, const size_t *wishes)
 {
-    bool taken[TW_PALETTE_COLOURS] = {0};
-    qsort(legend->entries, count, sizeof *legend->entries, compare_entries);
-    for (size_t i = 0; i < count; i++) {
-        const char *label = legend->entries[i].label;
-        /* Colours that are next to each other in the palette are the most alike. */
-        size_t choice = (by_rank ? 3 * (uint64_t)legend->entries[i].rank + 1
-                                 : XXH3_64bits(label, strlen(label))) %
-                        TW_PALETTE_COLOURS;
-        while (taken[choice])
-            choice = (choice + 3) % TW_PALETTE_COLOURS;
-        taken[choice] = true;
-        legend->entries[i].colour = palette[choice];
-    }
-}
-
-/* Takes the name with the largest area out of areas; 0 if none is left. */
-static uint32_t take_largest(double *areas, size_t paints)
-{
-    uint32_t largest = 0;
-    double area = 0;
-    for (uint32_t paint = TW_PAINT_NAMES; paint < paints; paint++) {
-        if (areas[paint] > area) {
-            area = areas[paint];
-            largest = paint;
+    bool is_taken[TW_PALETTE_COLOURS] = {0};
+    bool is_served[TW_PALETTE_COLOURS] = {0};
+    for (int round = 0; round < 2; round++) {
+        for (size_t i = 0; i < legend->first_special; i++) {
+            size_t place = wishes[i];
+            if (is_served[i] || (round == 0 && is_taken[place]))
+                continue;
+            while (is_taken[place])
+                place = tw_palette_next(place);
+            is_taken[place] = is_served[i] = true;
+            legend->entries[i].colour = tw_palette[place];
         }
     }
-    if (largest != 0)
-        areas[largest] = 0;
-    return largest;
 }
 
-static void drop_absent(struct tw_legend *legend, const struct tw_timeline *timeline)
+/* The name with no entry yet that has the most area, or the longest bar; 0 if there is none. */
+static uint32_t find_next(const struct tw_legend *legend, const struct tw_usages *usages,
+                          bool by_length)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < legend->count; i++) {
-        if (timeline->usages.items[legend->entries[i].paint].area > 0)
-            legend->entries[kept++] = legend->entries[i];
+    uint32_t next = 0;
+    double most = 0;
+    for (uint32_t paint = TW_PAINT_NAMES; paint < usages->count; paint++) {
+        const double size = by_length ? usages->items[paint].longest : usages->items[paint].area;
+        if (size > most && tw_legend_find(legend, paint) == legend->count) {
+            most = size;
+            next = paint;
+        }
     }
-    legend->count = kept;
+    return next;
 }
 
-bool tw_legend_choose(struct tw_legend *legend, const struct tw_timeline *timeline,
-                      const struct tw_catalog *catalog)
+bool tw_legend_choose(struct tw_legend *legend, const struct tw_usages *usages,
+                      const struct tw_catalog *catalog, struct tw_error *error)
 {
-    const struct tw_usage *usages = timeline->usages.items;
-    const size_t paints = timeline->usages.count;
-    const bool all_ask = paints <= TW_PAINT_NAMES + TW_PALETTE_COLOURS;
-    double *areas = calloc(paints, sizeof *areas);
-    if (!areas)
-        return false;
-    for (size_t paint = 0; paint < paints; paint++)
-        areas[paint] = usages[paint].area + (all_ask && paint >= TW_PAINT_NAMES);
-    for (size_t i = 0; i < timeline->bars.count; i++)
-        areas[TW_PAINT_OTHER] += timeline->bars.items[i].paint == TW_PAINT_OTHER;
+    uint8_t *wish_of_name = tw_palette_wishes(catalog);
+    if (!wish_of_name)
+        return tw_fail_memory(error);
+    size_t wishes[TW_PALETTE_COLOURS] = {0};
     *legend = (struct tw_legend){0};
-    for (uint32_t paint = 0;
-         legend->count < TW_PALETTE_COLOURS && (paint = take_largest(areas, paints)) != 0;)
-        legend->entries[legend->count++] = (struct tw_legend_entry){
+    while (legend->count < TW_PALETTE_COLOURS) {
+        const bool is_for_long = legend->count >= TW_PALETTE_COLOURS - SEATS_FOR_LONG_BARS;
+        uint32_t paint = find_next(legend, usages, is_for_long);
+        paint = paint ? paint : find_next(legend, usages, false);
+        if (paint == 0)
+            break;
+        const struct tw_usage *usage = &usages->items[paint];
+        wishes[legend->count] = wish_of_name[paint - TW_PAINT_NAMES];
+        legend->entries[legend->count] = (struct tw_legend_entry){
             .paint = paint,
             .label = tw_catalog_name(catalog, paint - TW_PAINT_NAMES),
-            .is_mark = !usages[paint].has_bars,
+            .swatch = usage->is_mark && !usage->has_bars ? TW_SWATCH_MARK : TW_SWATCH_BOX,
         };
-    assign_colours(legend, legend->count, false);
-    drop_absent(legend, timeline);
-    legend->first_special = legend->count;
-    if (take_largest(areas, paints) != 0)
-        areas[TW_PAINT_OTHER] = 1;
-    for (size_t paint = 0; paint < TW_PAINT_NAMES; paint++) {
-        if (areas[paint] > 0)
-            legend->entries[legend->count++] = specials[paint];
+        legend->first_special = ++legend->count;
     }
-    free(areas);
+    free(wish_of_name);
+    grant(legend, wishes);
+    qsort(legend->entries, legend->count, sizeof *legend->entries, compare_entries);
+    const bool has_others = find_next(legend, usages, false) != 0;
+    for (size_t paint = 0; paint < TW_PAINT_NAMES; paint++) {
+        if (usages->items[paint].area > 0 || (paint == TW_PAINT_OTHER && has_others))
+            legend->entries[legend->count++] = tw_legend_specials[paint];
+    }
     return true;
 }
 
 void tw_legend_order(struct tw_legend *legend, const struct tw_chart_file *file)
 {
+    size_t wishes[TW_PALETTE_COLOURS] = {0};
     for (size_t i = 0; i < legend->first_special; i++)
         legend->entries[i].rank = tw_chart_file_find(file, legend->entries[i].label);
-    assign_colours(legend, legend->first_special, true);
+    qsort(legend->entries, legend->first_special, sizeof *legend->entries, compare_entries);
+    for (size_t i = 0; i < legend->first_special; i++)
+        wishes[i] = (3 * (uint64_t)legend->entries[i].rank + 1) % TW_PALETTE_COLOURS;
+    grant(legend, wishes);
+}
+
+void tw_legend_add(struct tw_legend *legend, enum tw_swatch swatch, uint32_t colour,
+                   const char *label)
+{
+    if (legend->count < TW_LEGEND_ENTRIES_MAX)
+        legend->entries[legend->count++] =
+            (struct tw_legend_entry){TW_NONE, colour, label, .swatch = swatch};
 }
 
 size_t tw_legend_find(const struct tw_legend *legend, uint32_t paint)
@@ -121,13 +121,22 @@ size_t tw_legend_find(const struct tw_legend *legend, uint32_t paint)
     return legend->first_special;
 }
 
+uint32_t tw_legend_colour(const struct tw_legend *legend, uint32_t paint)
+{
+    const size_t entry = tw_legend_find(legend, paint);
+    return entry < legend->count && legend->entries[entry].paint == paint
+               ? legend->entries[entry].colour
+               : TW_OTHER_COLOUR;
+}
+
 double tw_legend_lay_out(struct tw_legend *legend, struct tw_canvas *canvas, double width)
 {
     double x = 0;
     double y = 0;
     for (size_t i = 0; i < legend->count; i++) {
         struct tw_legend_entry *entry = &legend->entries[i];
-        const double needed = swatch + 4 + tw_canvas_text_width(canvas, entry->label, label_style);
+        const double needed =
+            swatch_side + 4 + tw_canvas_text_width(canvas, entry->label, label_style);
         if (x > 0 && x + needed > width) {
             x = 0;
             y += line_height;
@@ -139,62 +148,48 @@ double tw_legend_lay_out(struct tw_legend *legend, struct tw_canvas *canvas, dou
     return legend->count > 0 ? y + line_height : 0;
 }
 
-/* The outline sets it off from a bar of any colour. */
-void tw_draw_mark(struct tw_canvas *canvas, cairo_t *cairo, double x, double top, uint32_t colour)
+static void draw_swatch(const struct tw_legend_entry *entry, struct tw_canvas *canvas, double x,
+                        double middle)
 {
-    cairo_move_to(cairo, x - 3, top - 3);
-    cairo_line_to(cairo, x + 3, top - 3);
-    cairo_line_to(cairo, x, top + 3);
-    cairo_close_path(cairo);
-    tw_canvas_set_colour(canvas, colour);
-    cairo_fill_preserve(cairo);
-    tw_canvas_set_colour(canvas, label_style.colour);
-    cairo_set_line_width(cairo, 0.4);
-    cairo_stroke(cairo);
-}
-
-void tw_draw_hatching(struct tw_canvas *canvas, cairo_t *cairo, cairo_rectangle_t area)
-{
-    const double pitch = 4;
-    cairo_save(cairo);
-    cairo_rectangle(cairo, area.x, area.y, area.width, area.height);
-    cairo_clip(cairo);
-    for (int i = 0; i * pitch < area.width + area.height; i++) {
-        cairo_move_to(cairo, area.x + i * pitch, area.y);
-        cairo_rel_line_to(cairo, -area.height, area.height);
+    const double side = swatch_side;
+    const cairo_rectangle_t box = {x, middle - side / 2, side, side};
+    switch (entry->swatch) {
+    case TW_SWATCH_MARK:
+        tw_draw_mark(canvas, x + side / 2, middle, entry->colour);
+        break;
+    case TW_SWATCH_GAP:
+        /* Wide gaps are hatched and narrow ones solid, so the key shows both. */
+        tw_draw_box(canvas, box, entry->colour);
+        tw_draw_gap(canvas, (cairo_rectangle_t){x + 3, box.y, side - 3, side});
+        break;
+    case TW_SWATCH_STRIP:
+        tw_draw_box(canvas, (cairo_rectangle_t){x, middle - 1.5, side, 3}, entry->colour);
+        break;
+    case TW_SWATCH_FRAME:
+        tw_draw_frame(canvas, box, entry->colour);
+        break;
+    case TW_SWATCH_ARROW:
+        tw_draw_arrow(canvas, (tw_line){x, box.y, side - 1, side - 1}, true);
+        break;
+    case TW_SWATCH_PATH:
+        tw_draw_box(canvas, box, TW_OTHER_COLOUR);
+        cairo_move_to(tw_canvas_cairo(canvas), x - 1, middle);
+        cairo_rel_line_to(tw_canvas_cairo(canvas), side + 2, 0);
+        tw_stroke_critical_path(canvas, 2);
+        break;
+    default:
+        tw_draw_box(canvas, box, entry->colour);
     }
-    tw_canvas_set_colour(canvas, 0xFFFFFF);
-    cairo_set_line_width(cairo, 1.2);
-    cairo_stroke(cairo);
-    cairo_restore(cairo);
 }
 
-void tw_legend_draw(const struct tw_legend *legend, struct tw_canvas *canvas, cairo_t *cairo,
-                    double left, double top)
+void tw_legend_draw(const struct tw_legend *legend, struct tw_canvas *canvas, double left,
+                    double top)
 {
     for (size_t i = 0; i < legend->count; i++) {
         const struct tw_legend_entry *entry = &legend->entries[i];
-        const double x = left + entry->x;
         const double middle = top + entry->y + line_height / 2;
-        const double height = entry->paint == TW_PAINT_HOLD ? 3 : swatch;
-        const cairo_rectangle_t area = {x, middle - height / 2, swatch, height};
-        if (entry->is_mark) {
-            tw_draw_mark(canvas, cairo, x + swatch / 2, middle, entry->colour);
-        } else {
-            tw_canvas_set_colour(canvas, entry->colour);
-            cairo_rectangle(cairo, area.x, area.y, area.width, area.height);
-            cairo_fill(cairo);
-        }
-        /* Wide gaps are hatched and narrow ones solid, so the key shows both. */
-        if (entry->paint == TW_PAINT_GAP)
-            tw_draw_hatching(canvas, cairo, (cairo_rectangle_t){x + 3, area.y, swatch - 3, height});
-        tw_canvas_text(canvas, x + swatch + 4, middle, entry->label, label_style);
+        draw_swatch(entry, canvas, left + entry->x, middle);
+        tw_canvas_text(canvas, left + entry->x + swatch_side + 4, middle, entry->label,
+                       label_style);
     }
-}
-
-uint32_t tw_ink_on(uint32_t colour)
-{
-    const unsigned brightness =
-        299 * (colour >> 16) + 587 * (colour >> 8 & 0xFF) + 114 * (colour & 0xFF);
-    return brightness > 130000 ? 0x000000 : 0xFFFFFF;
 }

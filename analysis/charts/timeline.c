@@ -1,8 +1,8 @@
 #include "analysis/charts/timeline.h"
 
-#include "tdl/activities.h"
-
-#include <float.h>
+enum {
+    MARK_COLUMNS = 3
+};
 
 /* What a lane shows at present. The begin and the depth tell instances of one name apart. */
 struct occupant {
@@ -14,72 +14,81 @@ struct occupant {
 
 struct builder {
     struct tw_timeline *timeline;
-    double columns_per_tick;
-    struct tw_lane lanes[TW_LANE_COUNT];
-    struct occupant occupants[TW_LANES_MAX];
-    size_t occupied;
+    struct tw_ruler ruler;
     const struct tw_point *points;
+    struct tw_bars bars; /* of the location in hand */
+    struct tw_usages usages;
+    TW_VECTOR(double) next_marks; /* by paint: the first column, over all rows, where one shows */
+    double first_column;          /* of the row in hand, counted like that */
+    size_t occupied;
+    struct occupant occupants[TW_LANES_MAX];
+    struct tw_lane lanes[TW_LANE_COUNT];
 };
 
-static double column_of(const struct builder *builder, int64_t time)
+static inline void add_slice(struct builder *builder, size_t lane, int64_t from, int64_t to,
+                             uint32_t paint)
 {
-    const struct tw_window window = builder->timeline->window;
-    return (double)(TW_MIN(TW_MAX(time, window.from), window.to) - window.from) *
-           builder->columns_per_tick;
+    const struct tw_ruler *ruler = &builder->ruler;
+    if (tw_window_meets(ruler->window, from, to))
+        tw_lane_add(&builder->lanes[lane], tw_ruler_place(ruler, from), tw_ruler_place(ruler, to),
+                    paint);
 }
 
-static void add_slice(struct builder *builder, size_t lane, int64_t from, int64_t to,
-                      uint32_t paint)
+/* The lane shows the activity at that depth, or none at 0. */
+static inline void occupy(struct builder *builder, size_t lane, const struct tw_stack *stack,
+                          size_t depth, int64_t time)
 {
-    const struct tw_window window = builder->timeline->window;
-    if (to < window.from || from > window.to)
+    struct occupant *old = &builder->occupants[lane];
+    struct occupant next = {.since = time, .depth = depth};
+    if (depth > 0) {
+        next.begin = stack->items[depth - 1].begin;
+        next.name = stack->items[depth - 1].name;
+    }
+    if (next.depth == old->depth && next.begin == old->begin && next.name == old->name)
         return;
-    const double left = column_of(builder, from);
-    const double right = column_of(builder, to);
-    struct tw_usage *usage = &builder->timeline->usages.items[paint];
-    usage->area += right - left + DBL_MIN;
-    usage->has_bars = true;
-    tw_lane_add(&builder->lanes[lane], left, right, paint);
+    if (old->depth > 0)
+        add_slice(builder, lane, old->since, time, TW_PAINT_NAMES + old->name);
+    *old = next;
 }
 
-static void follow_state(void *context, const struct tw_stack *stack, int64_t time)
+static void follow_innermost(void *context, const struct tw_stack *stack, int64_t time)
+{
+    occupy(context, 0, stack, stack->count, time);
+}
+
+static void follow_levels(void *context, const struct tw_stack *stack, int64_t time)
 {
     struct builder *builder = context;
     const size_t lanes = builder->timeline->lanes;
     const size_t occupied = TW_MIN(stack->count, lanes);
-    for (size_t lane = 0; lane < TW_MAX(occupied, builder->occupied); lane++) {
-        struct occupant *old = &builder->occupants[lane];
-        struct occupant next = {.since = time};
-        if (lane < occupied) {
-            next.depth = lane + 1 == lanes ? stack->count : lane + 1;
-            next.begin = stack->items[next.depth - 1].begin;
-            next.name = stack->items[next.depth - 1].name;
-        }
-        if (next.depth == old->depth && next.begin == old->begin && next.name == old->name)
-            continue;
-        if (old->depth > 0)
-            add_slice(builder, lane, old->since, time, TW_PAINT_NAMES + old->name);
-        *old = next;
-    }
+    for (size_t lane = 0; lane < occupied; lane++)
+        occupy(builder, lane, stack, lane + 1 == lanes ? stack->count : lane + 1, time);
+    for (size_t lane = occupied; lane < builder->occupied; lane++)
+        occupy(builder, lane, stack, 0, time);
     builder->occupied = occupied;
+}
+
+static void vacate(struct builder *builder, int64_t time)
+{
+    for (size_t lane = 0; lane < builder->timeline->lanes; lane++)
+        occupy(builder, lane, NULL, 0, time);
 }
 
 /* Marks of one name that would overlap are drawn once; they never hide one of another name. */
 static void add_mark(struct builder *builder, const struct tw_event *event)
 {
-    struct tw_timeline *timeline = builder->timeline;
     const uint32_t paint = TW_PAINT_NAMES + builder->points[event->point].name;
-    struct tw_usage *usage = &timeline->usages.items[paint];
-    const double column = column_of(builder, event->time);
-    const double place = 2.0 * timeline->columns * (double)timeline->rows.count + column;
-    if (event->time < timeline->window.from || event->time > timeline->window.to ||
-        place < usage->next_mark)
+    const double column = tw_ruler_place(&builder->ruler, event->time);
+    const double place = builder->first_column + (double)(int64_t)column;
+    if (!tw_window_meets(builder->ruler.window, event->time, event->time) ||
+        place < builder->next_marks.items[paint])
         return;
-    usage->next_mark = place + 3;
-    usage->area += 3;
+    builder->next_marks.items[paint] = place + MARK_COLUMNS;
+    builder->usages.items[paint].area += MARK_COLUMNS * TW_AREA_UNITS;
+    builder->usages.items[paint].is_mark = true;
     const struct tw_bar bar = {(float)column, (float)column, paint, TW_LANE_MARKS, 0,
                                TW_BAR_STEPS,  false};
-    timeline->bars.failed |= !TW_PUSH(&timeline->bars, bar);
+    builder->bars.failed |= !TW_PUSH(&builder->bars, bar);
 }
 
 static void follow_other(void *context, const struct tw_event *event, const struct tw_stack *stack)
@@ -87,7 +96,7 @@ static void follow_other(void *context, const struct tw_event *event, const stru
     struct builder *builder = context;
     (void)stack;
     if (event->kind == TW_KIND_GAP) {
-        follow_state(builder, &(struct tw_stack){0}, event->time);
+        vacate(builder, event->time);
         add_slice(builder, 0, event->time, tw_event_end(event), TW_PAINT_GAP);
     } else if (event->kind == TW_KIND_HOLD) {
         add_slice(builder, TW_LANE_HOLDS, event->time, tw_event_end(event), TW_PAINT_HOLD);
@@ -97,57 +106,115 @@ static void follow_other(void *context, const struct tw_event *event, const stru
     }
 }
 
-static bool build_row(struct builder *builder, struct tw_walker *walker, struct tw_trace *trace,
-                      uint32_t location, struct tw_error *error)
+static bool keep_row(struct tw_row *row, const struct tw_bars *bars)
 {
-    struct tw_timeline *timeline = builder->timeline;
-    const struct tw_visitor visitor = {
-        .context = builder, .state = follow_state, .other = follow_other};
-    struct tw_row row = {.location = location, .lanes = 1, .first_bar = timeline->bars.count};
-    for (size_t chunk = tw_trace_seek(trace, location, timeline->window.from);
-         chunk < trace->first_chunks[location + 1] &&
-         trace->chunks.items[chunk].head.first_time <= timeline->window.to;
-         chunk++) {
-        if (!tw_walk_chunk(walker, trace, chunk, &visitor, error))
-            return false;
+    if (!TW_EXTEND(&row->bars, bars->count))
+        return false;
+    for (size_t i = 0; i < bars->count; i++) {
+        row->bars.items[i] = bars->items[i];
+        if (bars->items[i].lane < TW_LANES_MAX)
+            row->lanes = TW_MAX(row->lanes, bars->items[i].lane + 1U);
     }
-    follow_state(builder, &(struct tw_stack){0}, TW_TIME_MAX);
-    for (size_t lane = 0; lane < TW_LANE_COUNT; lane++)
-        tw_lane_finish(&builder->lanes[lane]);
-    row.end_bar = timeline->bars.count;
-    for (size_t i = row.first_bar; i < row.end_bar; i++) {
-        if (timeline->bars.items[i].lane < TW_LANES_MAX)
-            row.lanes = TW_MAX(row.lanes, timeline->bars.items[i].lane + 1U);
-    }
-    return (!timeline->bars.failed && TW_PUSH(&timeline->rows, row)) || tw_fail_memory(error);
+    return true;
 }
 
-bool tw_timeline_build(struct tw_timeline *timeline, struct tw_trace *trace, struct tw_error *error)
+static void end_location(void *context, uint32_t location)
 {
-    struct builder builder = {
-        .timeline = timeline,
-        .points = trace->catalog.points.items,
-        .columns_per_tick =
-            timeline->columns / (double)(timeline->window.to - timeline->window.from),
-    };
+    struct builder *builder = context;
+    struct tw_timeline *timeline = builder->timeline;
+    const size_t row = timeline->row_of ? timeline->row_of[location] : location;
+    vacate(builder, TW_TIME_MAX);
     for (size_t lane = 0; lane < TW_LANE_COUNT; lane++)
-        builder.lanes[lane] = (struct tw_lane){.bars = &timeline->bars, .number = (uint8_t)lane};
-    struct tw_walker walker = {0};
-    uint32_t *order = tw_catalog_location_order(&trace->catalog);
-    const size_t paints = TW_PAINT_NAMES + trace->catalog.names.keys.count;
-    bool fine = (order && TW_EXTEND(&timeline->usages, paints)) || tw_fail_memory(error);
-    for (size_t i = 0; i < trace->catalog.locations.count && fine; i++)
-        fine = build_row(&builder, &walker, trace, order[i], error);
-    free(order);
-    tw_walker_free(&walker);
+        tw_lane_finish(&builder->lanes[lane]);
+    if (timeline->mosaic_lines == 0) {
+        builder->bars.failed |= !keep_row(&timeline->rows.items[row], &builder->bars);
+    } else if (builder->bars.count > 0) {
+        pthread_mutex_lock(&timeline->mosaic_lock);
+        builder->bars.failed |= !tw_mosaic_add_row(&timeline->mosaic, row, &builder->bars);
+        pthread_mutex_unlock(&timeline->mosaic_lock);
+    }
+    builder->bars.count = 0;
+    builder->first_column += builder->ruler.columns + 2 * MARK_COLUMNS;
+}
+
+static void free_builder(struct builder *builder)
+{
     for (size_t lane = 0; lane < TW_LANE_COUNT; lane++)
-        tw_lane_free(&builder.lanes[lane]);
-    return fine;
+        tw_lane_free(&builder->lanes[lane]);
+    TW_FREE(&builder->bars);
+    TW_FREE(&builder->usages);
+    TW_FREE(&builder->next_marks);
+    free(builder);
+}
+
+static void *hire(void *context, struct tw_visitor *visitor)
+{
+    struct tw_timeline *timeline = context;
+    struct builder *builder = calloc(1, sizeof *builder);
+    if (!builder)
+        return NULL;
+    if (!TW_EXTEND(&builder->usages, timeline->usages.count) ||
+        !TW_EXTEND(&builder->next_marks, timeline->usages.count)) {
+        free_builder(builder);
+        return NULL;
+    }
+    builder->timeline = timeline;
+    builder->ruler = timeline->ruler;
+    builder->points = timeline->trace->catalog.points.items;
+    for (size_t lane = 0; lane < TW_LANE_COUNT; lane++)
+        builder->lanes[lane] = (struct tw_lane){
+            .bars = &builder->bars, .usages = builder->usages.items, .number = (uint8_t)lane};
+    visitor->context = builder;
+    visitor->state = timeline->lanes == 1 ? follow_innermost : follow_levels;
+    visitor->other = follow_other;
+    return builder;
+}
+
+static bool retire(void *context, void *worker, struct tw_error *error)
+{
+    struct tw_timeline *timeline = context;
+    struct builder *builder = worker;
+    for (size_t paint = 0; paint < timeline->usages.count; paint++) {
+        struct tw_usage *usage = &timeline->usages.items[paint];
+        const struct tw_usage *part = &builder->usages.items[paint];
+        usage->area += part->area;
+        usage->longest = TW_MAX(usage->longest, part->longest);
+        usage->is_mark |= part->is_mark;
+        usage->has_bars |= part->has_bars;
+    }
+    const bool has_failed = builder->bars.failed;
+    free_builder(builder);
+    return !has_failed || tw_fail_memory(error);
+}
+
+bool tw_timeline_start(struct tw_timeline *timeline, struct tw_pass *pass, struct tw_error *error)
+{
+    const struct tw_catalog *catalog = &pass->trace->catalog;
+    const size_t rows = catalog->locations.count;
+    timeline->trace = pass->trace;
+    timeline->mosaic_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    if (!TW_EXTEND(&timeline->usages, TW_PAINT_NAMES + catalog->names.keys.count) ||
+        !(timeline->mosaic_lines > 0
+              ? tw_mosaic_start(&timeline->mosaic, rows, timeline->mosaic_lines,
+                                timeline->ruler.columns)
+              : TW_EXTEND(&timeline->rows, rows)))
+        return tw_fail_memory(error);
+    for (size_t i = 0; i < timeline->rows.count; i++)
+        timeline->rows.items[i].lanes = 1;
+    const struct tw_observer observer = {.context = timeline,
+                                         .needs_order = true,
+                                         .window = timeline->ruler.window,
+                                         .hire = hire,
+                                         .end_location = end_location,
+                                         .retire = retire};
+    return tw_pass_add(pass, observer, error);
 }
 
 void tw_timeline_free(struct tw_timeline *timeline)
 {
+    for (size_t i = 0; i < timeline->rows.count; i++)
+        TW_FREE(&timeline->rows.items[i].bars);
     TW_FREE(&timeline->rows);
-    TW_FREE(&timeline->bars);
     TW_FREE(&timeline->usages);
+    tw_mosaic_free(&timeline->mosaic);
 }

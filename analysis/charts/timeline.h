@@ -1,46 +1,39 @@
-/* What a Gantt chart shows, before it has a size or colours: a row of bars for each location.
+/* What a Gantt chart by location shows, before it has a size or colours: a row of bars for each
+ * location, or else a mosaic of them all.
  *
  * A row has a lane for each level of nesting. Where there are more levels than lanes, the last
  * lane shows the innermost activity. */
 #ifndef TW_ANALYSIS_CHARTS_TIMELINE_H
 #define TW_ANALYSIS_CHARTS_TIMELINE_H
 
-#include "analysis/charts/lane.h"
-#include "tdl/reader.h"
+#include "analysis/charts/mosaic.h"
+#include "analysis/charts/ruler.h"
+#include "analysis/pass/pass.h"
 
-enum {
-    TW_LANES_MAX = 64,
-    TW_LANE_HOLDS = TW_LANES_MAX,
-    TW_LANE_MARKS,
-    TW_LANE_COUNT,
-};
+#include <pthread.h>
 
 struct tw_row {
-    uint32_t location;
     unsigned lanes;
-    size_t first_bar;
-    size_t end_bar;
-};
-
-struct tw_usage {
-    double area;      /* above zero for all that occurs, however briefly */
-    bool has_bars;    /* else it occurs as marks only */
-    double next_mark; /* the first column, counted over all rows, where one would show */
-};
-
-struct tw_timeline {
-    /* Set by the caller. The window must be longer than nothing. */
-    struct tw_window window;
-    unsigned columns;
-    unsigned lanes;
-
-    TW_VECTOR(struct tw_row) rows; /* in the order to show them */
     struct tw_bars bars;
-    TW_VECTOR(struct tw_usage) usages; /* by paint */
 };
 
-bool tw_timeline_build(struct tw_timeline *timeline, struct tw_trace *trace,
-                       struct tw_error *error);
+/* It must stay in place during the pass. */
+struct tw_timeline {
+    /* Set by the caller; the rest is zeroed. */
+    struct tw_ruler ruler;
+    unsigned lanes;
+    size_t mosaic_lines;    /* the most that the mosaic may have; 0 for rows instead */
+    const uint32_t *row_of; /* by location; NULL for the locations' own order */
+
+    TW_VECTOR(struct tw_row) rows;
+    struct tw_mosaic mosaic; /* the caller finishes it after the pass */
+    struct tw_usages usages;
+
+    const struct tw_trace *trace;
+    pthread_mutex_t mosaic_lock;
+};
+
+bool tw_timeline_start(struct tw_timeline *timeline, struct tw_pass *pass, struct tw_error *error);
 void tw_timeline_free(struct tw_timeline *timeline);
 
 #endif

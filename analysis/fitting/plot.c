@@ -95,7 +95,7 @@ static void draw_panel(struct panel *panel, const struct tw_node_fit *fit, bool 
     const double room_ns = fmax((longest_ns - slices->ns[0]) / 20, fmax(longest_ns / 200, 1));
     panel->from_ns = fmax(slices->ns[0] - room_ns, 0);
     panel->to_ns = longest_ns + room_ns;
-    tw_axis_draw(panel->canvas, panel->cairo, panel->plot, margin, panel->from_ns, panel->to_ns);
+    tw_axis_draw(panel->canvas, panel->plot, margin, "Time", panel->from_ns, panel->to_ns);
     draw_labels(panel, fit, is_parametric);
     cairo_new_path(panel->cairo);
     draw_measured(panel, slices);

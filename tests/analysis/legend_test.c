@@ -1,12 +1,15 @@
 #include "analysis/charts/legend.h"
+#include "analysis/charts/timeline.h"
 #include "tests/support/sample.h"
 #include "tests/support/test.h"
 
 static void choose(struct tw_legend *legend, struct tw_trace *trace, struct tw_window window)
 {
-    struct tw_timeline timeline = {.window = window, .columns = 100, .lanes = 1};
-    assert_true(tw_timeline_build(&timeline, trace, &(struct tw_error){0}));
-    assert_true(tw_legend_choose(legend, &timeline, &trace->catalog));
+    struct tw_timeline timeline = {.ruler = tw_ruler_of(window, 100), .lanes = 1};
+    struct tw_pass pass = {.trace = trace};
+    struct tw_error error;
+    assert_true(tw_timeline_start(&timeline, &pass, &error) && tw_pass_run(&pass, &error));
+    assert_true(tw_legend_choose(legend, &timeline.usages, &trace->catalog, &error));
     tw_timeline_free(&timeline);
 }
 

@@ -9,11 +9,14 @@ static void assert_bars(const char *script, unsigned lanes, struct tw_window win
     static const char *const specials[] = {"other", "gap", "hold"};
     struct sample sample = sample_from_script(NULL, script);
     struct tw_trace *trace = sample_open(&sample);
-    struct tw_timeline timeline = {.window = window, .columns = 100, .lanes = lanes};
-    assert_true(tw_timeline_build(&timeline, trace, &(struct tw_error){0}));
+    struct tw_timeline timeline = {.ruler = tw_ruler_of(window, 100), .lanes = lanes};
+    struct tw_pass pass = {.trace = trace};
+    struct tw_error error;
+    assert_true(tw_timeline_start(&timeline, &pass, &error) && tw_pass_run(&pass, &error));
+    const struct tw_bars *bars = &timeline.rows.items[0].bars;
     struct tw_buffer text = {0};
-    for (size_t i = 0; i < timeline.bars.count; i++) {
-        const struct tw_bar *bar = &timeline.bars.items[i];
+    for (size_t i = 0; i < bars->count; i++) {
+        const struct tw_bar *bar = &bars->items[i];
         const char *name = bar->paint < TW_PAINT_NAMES
                                ? specials[bar->paint]
                                : tw_catalog_name(&trace->catalog, bar->paint - TW_PAINT_NAMES);

@@ -82,8 +82,10 @@ static void use_every_tool(const uint8_t *bytes, size_t size)
         check_order(trace);
         FILE *sink = fopen("/dev/null", "we");
         struct tw_stats stats;
+        struct tw_pass pass = {.trace = trace};
         struct tw_timeline timeline = {
-            .window = {trace->first_time, trace->last_time + 1}, .columns = 50, .lanes = 2};
+            .ruler = tw_ruler_of((struct tw_window){trace->first_time, trace->last_time + 1}, 50),
+            .lanes = 2};
         REQUIRE(sink && tw_info_write(trace, size % 2, sink, &error));
         REQUIRE(tw_dump(
             trace,
@@ -92,7 +94,7 @@ static void use_every_tool(const uint8_t *bytes, size_t size)
         REQUIRE(tw_stats_compute(&stats, trace, &error) &&
                 tw_stats_write(&stats, trace, &(struct tw_listing_settings){.has_histograms = true},
                                sink, &error));
-        REQUIRE(tw_timeline_build(&timeline, trace, &error));
+        REQUIRE(tw_timeline_start(&timeline, &pass, &error) && tw_pass_run(&pass, &error));
         tw_timeline_free(&timeline);
         tw_stats_free(&stats);
         fclose(sink);

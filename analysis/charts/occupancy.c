@@ -1,0 +1,263 @@
+#include "analysis/charts/occupancy.h"
+
+#include "analysis/charts/ruler.h"
+
+#include <math.h>
+
+/* What a state of no length counts. A power of two keeps sums the same in any order. */
+static const double least_ticks = 0x1p-20;
+
+struct worker {
+    struct tw_occupancy *occupancy;
+    const struct tw_point *points;
+    bool has_failed;
+
+    /* The state in hand, which lasts to the chunk's reach at most. */
+    uint32_t paint;
+    int64_t since;
+    int64_t reach;
+
+    /* The column in hand. */
+    uint32_t group;
+    size_t column;
+    int64_t column_from;
+    int64_t column_to;
+    TW_VECTOR(double) sums; /* by paint */
+    TW_VECTOR(uint32_t) summed;
+};
+
+static double *ticks_of(struct tw_occupancy *occupancy, uint32_t group, uint32_t paint)
+{
+    const uint32_t key[] = {group, paint};
+    const uint32_t number = tw_intern(&occupancy->keys, key, sizeof key);
+    if (number == TW_NONE || !TW_EXTEND(&occupancy->series, (size_t)number + 1))
+        return NULL;
+    struct tw_series *series = &occupancy->series.items[number];
+    if (!series->ticks)
+        *series = (struct tw_series){group, paint, 0, calloc(occupancy->columns, sizeof(double))};
+    return series->ticks;
+}
+
+static void hand_in(struct worker *worker)
+{
+    pthread_mutex_lock(&worker->occupancy->lock);
+    for (size_t i = 0; i < worker->summed.count; i++) {
+        const uint32_t paint = worker->summed.items[i];
+        double *ticks = ticks_of(worker->occupancy, worker->group, paint);
+        if (ticks)
+            ticks[worker->column] += worker->sums.items[paint];
+        worker->has_failed |= !ticks;
+        worker->sums.items[paint] = 0;
+    }
+    pthread_mutex_unlock(&worker->occupancy->lock);
+    worker->summed.count = 0;
+}
+
+static void move_to(struct worker *worker, int64_t time)
+{
+    const struct tw_occupancy *occupancy = worker->occupancy;
+    const struct tw_window window = occupancy->window;
+    hand_in(worker);
+    const size_t column =
+        (size_t)((tw_wide)(time - window.from) * occupancy->columns / (window.to - window.from));
+    worker->column = TW_MIN(column, occupancy->columns - 1);
+    worker->column_from = occupancy->edges.items[worker->column];
+    worker->column_to = occupancy->edges.items[worker->column + 1];
+}
+
+static inline void add_span(struct worker *worker, int64_t from, int64_t to, uint32_t paint)
+{
+    const struct tw_window window = worker->occupancy->window;
+    if (!tw_window_meets(window, from, to))
+        return;
+    from = TW_MAX(from, window.from);
+    to = TW_MIN(to, window.to);
+    do {
+        if (from < worker->column_from || from >= worker->column_to)
+            move_to(worker, from);
+        const int64_t end = TW_MIN(to, worker->column_to);
+        if (worker->sums.items[paint] == 0)
+            worker->summed.items[worker->summed.count++] = paint;
+        worker->sums.items[paint] += end > from ? (double)(end - from) : least_ticks;
+        from = end;
+    } while (from < to);
+}
+
+static inline void change_state(struct worker *worker, uint32_t paint, int64_t time)
+{
+    if (worker->paint != TW_NONE)
+        add_span(worker, worker->since, time, worker->paint);
+    worker->paint = paint;
+    worker->since = time;
+}
+
+static enum tw_work_kind kind_of(uint32_t role)
+{
+    switch (role) {
+    case TW_ROLE_MPI_CALL:
+        return TW_WORK_MPI;
+    case TW_ROLE_THREAD_CALL:
+        return TW_WORK_THREADS;
+    case TW_ROLE_OPENMP_WAIT:
+        return TW_WORK_OPENMP;
+    case TW_ROLE_FILE_CALL:
+        return TW_WORK_FILES;
+    default:
+        return TW_WORK_COMPUTING;
+    }
+}
+
+static void follow_state(void *context, const struct tw_stack *stack, int64_t time)
+{
+    struct worker *worker = context;
+    const struct tw_occupancy *occupancy = worker->occupancy;
+    const size_t depth = occupancy->depth ? TW_MIN(stack->count, occupancy->depth) : stack->count;
+    uint32_t paint = TW_NONE;
+    if (depth > 0) {
+        const struct tw_frame *frame = &stack->items[depth - 1];
+        const uint32_t role = worker->points[frame->point].role;
+        if (role != TW_ROLE_LEFT_OUT)
+            paint = TW_PAINT_NAMES + (occupancy->is_by_kind ? kind_of(role) : frame->name);
+    }
+    change_state(worker, paint, time);
+}
+
+static void follow_other(void *context, const struct tw_event *event, const struct tw_stack *stack)
+{
+    (void)stack;
+    if (event->kind == TW_KIND_GAP) {
+        change_state(context, TW_NONE, event->time);
+        add_span(context, event->time, tw_event_end(event), TW_PAINT_GAP);
+    }
+}
+
+static void end_chunk(struct worker *worker)
+{
+    change_state(worker, TW_NONE, worker->reach);
+    hand_in(worker);
+}
+
+static void start_chunk(void *context, size_t chunk, const struct tw_stack *open)
+{
+    struct worker *worker = context;
+    const struct tw_occupancy *occupancy = worker->occupancy;
+    const uint32_t location = occupancy->trace->chunks.items[chunk].head.location;
+    (void)open;
+    end_chunk(worker);
+    worker->reach = tw_trace_chunk_reach(occupancy->trace, chunk);
+    worker->group = occupancy->group_of ? occupancy->group_of[location] : 0;
+}
+
+static void free_worker(struct worker *worker)
+{
+    TW_FREE(&worker->sums);
+    TW_FREE(&worker->summed);
+    free(worker);
+}
+
+static void *hire(void *context, struct tw_visitor *visitor)
+{
+    struct tw_occupancy *occupancy = context;
+    struct worker *worker = calloc(1, sizeof *worker);
+    if (!worker)
+        return NULL;
+    if (!TW_EXTEND(&worker->sums, occupancy->usages.count) ||
+        !TW_RESERVE(&worker->summed, occupancy->usages.count)) {
+        free_worker(worker);
+        return NULL;
+    }
+    worker->occupancy = occupancy;
+    worker->points = occupancy->trace->catalog.points.items;
+    worker->paint = TW_NONE;
+    *visitor = (struct tw_visitor){.context = worker, .state = follow_state, .other = follow_other};
+    return worker;
+}
+
+static bool retire(void *context, void *retiring, struct tw_error *error)
+{
+    struct worker *worker = retiring;
+    (void)context;
+    end_chunk(worker);
+    const bool has_failed = worker->has_failed;
+    free_worker(worker);
+    return !has_failed || tw_fail_memory(error);
+}
+
+bool tw_occupancy_start(struct tw_occupancy *occupancy, struct tw_pass *pass,
+                        struct tw_error *error)
+{
+    const struct tw_window window = occupancy->window;
+    const int64_t span = window.to - window.from;
+    const size_t states =
+        occupancy->is_by_kind ? TW_WORK_KINDS : pass->trace->catalog.names.keys.count;
+    const unsigned columns = (unsigned)TW_MIN(span, (int64_t)occupancy->columns);
+    occupancy->trace = pass->trace;
+    occupancy->columns = columns;
+    occupancy->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    if (!TW_EXTEND(&occupancy->usages, TW_PAINT_NAMES + states) ||
+        !TW_EXTEND(&occupancy->edges, (size_t)columns + 1))
+        return tw_fail_memory(error);
+    for (size_t i = 0; i <= columns; i++)
+        occupancy->edges.items[i] =
+            window.from + (int64_t)(((tw_wide)span * i + columns - 1) / columns);
+    const struct tw_observer observer = {.context = occupancy,
+                                         .window = window,
+                                         .hire = hire,
+                                         .start_chunk = start_chunk,
+                                         .retire = retire};
+    return tw_pass_add(pass, observer, error);
+}
+
+static int compare_series(const void *left, const void *right)
+{
+    const struct tw_series *a = left;
+    const struct tw_series *b = right;
+    return a->group != b->group ? TW_COMPARE(a->group, b->group) : TW_COMPARE(a->paint, b->paint);
+}
+
+/* The most columns in a row that have a whole location in the state, if that is more than one. */
+static float longest_run(const struct tw_occupancy *occupancy, const struct tw_series *series)
+{
+    size_t longest = 0;
+    size_t run = 0;
+    for (size_t column = 0; column < occupancy->columns; column++) {
+        run = tw_occupancy_mean(occupancy, column, series->ticks[column]) >= 1 ? run + 1 : 0;
+        longest = TW_MAX(longest, run);
+    }
+    return longest > 1 ? (float)longest : 0;
+}
+
+void tw_occupancy_finish(struct tw_occupancy *occupancy)
+{
+    TW_SORT(&occupancy->series, compare_series);
+    for (size_t i = 0; i < occupancy->series.count; i++) {
+        struct tw_series *series = &occupancy->series.items[i];
+        struct tw_usage *usage = &occupancy->usages.items[series->paint];
+        for (size_t column = 0; column < occupancy->columns; column++)
+            series->total += series->ticks[column];
+        usage->area += series->total;
+        usage->longest = fmaxf(usage->longest, longest_run(occupancy, series));
+    }
+}
+
+double tw_occupancy_edge(const struct tw_occupancy *occupancy, size_t column)
+{
+    const struct tw_window window = occupancy->window;
+    return (double)(occupancy->edges.items[column] - window.from) /
+           (double)(window.to - window.from);
+}
+
+double tw_occupancy_mean(const struct tw_occupancy *occupancy, size_t column, double ticks)
+{
+    return ticks / (double)(occupancy->edges.items[column + 1] - occupancy->edges.items[column]);
+}
+
+void tw_occupancy_free(struct tw_occupancy *occupancy)
+{
+    for (size_t i = 0; i < occupancy->series.count; i++)
+        free(occupancy->series.items[i].ticks);
+    TW_FREE(&occupancy->series);
+    TW_FREE(&occupancy->usages);
+    TW_FREE(&occupancy->edges);
+    tw_interner_free(&occupancy->keys);
+}
