@@ -103,9 +103,10 @@ $(BUILD)/tests/aicos/register_test: $(BARE)
 $(MARKS): $(call objects,tests/programs/marks.c) $(BUILD)/lib/libtickwire.a
 	$(link) -pthread
 
-test-programs: $(BUILD)/tests/programs/analyser
+TOOLS := $(addprefix $(BUILD)/tests/programs/,analyser plot)
+test-programs: $(TOOLS)
 
-$(BUILD)/tests/programs/analyser: $(call objects,tests/programs/analyser.c) $(TEST_ARCHIVES)
+$(TOOLS): $(BUILD)/%: $(BUILD)/obj/%.o $(TEST_ARCHIVES)
 	$(link) $(TEST_LIBS)
 
 # The job of the cluster's tests, and what their hosts need.

@@ -31,6 +31,17 @@ void tw_account_start(struct tw_replay *replay)
     }
 }
 
+/* Programs start many requests in a row. Other calls keep their own places in the history. */
+static void remember(struct tw_player *player, uint32_t subject, int64_t ticks)
+{
+    const struct tw_operation *first = player->step.operations.items;
+    if (player->step.operations.count > 0 && first->act <= TW_ACT_POST &&
+        first->values[TW_ACT_SLOT] > 0)
+        tw_history_add_to_run(&player->history, player->location, subject, ticks);
+    else
+        tw_history_add(&player->history, player->location, subject, ticks);
+}
+
 static void remember_work(struct tw_replay *replay, struct tw_player *player, int64_t all)
 {
     const struct tw_step *step = &player->step;
@@ -39,10 +50,11 @@ static void remember_work(struct tw_replay *replay, struct tw_player *player, in
         const struct tw_spent spent = step->spent.items[i];
         if (spent.ticks < least)
             continue;
-        tw_history_add_own(&player->history, player->location, spent.subject, spent.ticks);
+        remember(player, spent.subject, spent.ticks);
         all -= spent.ticks;
     }
-    tw_history_add(&player->history, player->location, replay->digest->subjects.others, all);
+    if (all > 0)
+        remember(player, replay->digest->subjects.others, all);
 }
 
 /* Only a share of the step's cost lies in the window. */
@@ -134,8 +146,7 @@ static void pass_rest(struct tw_replay *replay, struct tw_player *player, int64_
     struct tw_clocks *clocks = &player->here.clocks;
     const bool is_idle = step->flags & TW_STEP_IDLE;
     *clocks = player->dependence.ready;
-    tw_history_add_own(&player->history, player->location,
-                       is_idle ? replay->digest->subjects.idle : step->call, rest);
+    remember(player, is_idle ? replay->digest->subjects.idle : step->call, rest);
     if (is_idle || rest == 0)
         return;
     /* A call that is no activity, as from a lock's attempt to its acquisition, goes by a mark. */

@@ -24,7 +24,6 @@ void tw_history_note_wait(struct tw_history *history, uint32_t partner, int64_t 
     const uint32_t place = partner * 0x9E3779B1U / (UINT32_MAX / TW_PARTNERS + 1);
     history->waited_for[place].location = partner + 1;
     history->waited_for[place].time = time;
-    history->sealed = history->now.count;
 }
 
 int64_t tw_history_last_wait(const struct tw_history *history, uint32_t partner, int64_t limit)

@@ -62,11 +62,12 @@ static inline void tw_history_add(struct tw_history *history, uint32_t location,
     if (ticks > 0)
         history->ring[history->now.count++ & history->mask] =
             (struct tw_episode){history->time, location, subject};
+    history->sealed = history->now.count;
 }
 
 /* For the location's own. A run of short calls, with the code between them, takes two episodes. */
-static inline void tw_history_add_own(struct tw_history *history, uint32_t location,
-                                      uint32_t subject, int64_t ticks)
+static inline void tw_history_add_to_run(struct tw_history *history, uint32_t location,
+                                         uint32_t subject, int64_t ticks)
 {
     struct tw_episode *last = &history->ring[(history->now.count - 1) & history->mask];
     struct tw_episode *before = &history->ring[(history->now.count - 2) & history->mask];
@@ -77,7 +78,9 @@ static inline void tw_history_add_own(struct tw_history *history, uint32_t locat
         before->end += ticks;
         last->end = history->time += ticks;
     } else {
+        const uint64_t sealed = history->sealed;
         tw_history_add(history, location, subject, ticks);
+        history->sealed = sealed;
     }
 }
 

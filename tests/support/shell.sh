@@ -39,6 +39,16 @@ record() {
     tickwire record --probe "${PROBE:-sim}" --wrap "${WRAP:-auto}" --quiet --force -o run.twt "$@"
 }
 
+# tool PATH ARGUMENT...: runs one of the build's test programs, such as bench/stencil.
+tool() {
+    "$(dirname "$(command -v tickwire)")/../tests/$1" "${@:2}"
+}
+
+# plot WORDS...: writes run.twt, as tests/support/plot.h says.
+plot() {
+    tool programs/plot <<<"$*" >run.twt
+}
+
 # These two take a jq filter.
 info() {
     tickwire info run.twt --json 2>/dev/null | jq -cr "$1"
