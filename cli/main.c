@@ -27,6 +27,7 @@ static const struct tw_command *const commands[] = {
     &tw_chart_flame_command,
     &tw_chart_calls_command,
     &tw_waits_command,
+    &tw_compare_command,
     &tw_check_command,
     &tw_validate_command,
     &tw_model_eval_command,

@@ -224,11 +224,16 @@ int tw_finish_reading(struct tw_trace *trace, bool succeeded, const struct tw_er
     return status;
 }
 
+int tw_status_of_verdict(enum tw_verdict verdict)
+{
+    if (verdict == TW_HOLDS)
+        return TW_EXIT_DONE;
+    return verdict == TW_FAILS ? TW_EXIT_CHECK_FAILED : TW_EXIT_UNDECIDED;
+}
+
 int tw_finish_checking(struct tw_trace *trace, bool succeeded, enum tw_verdict verdict,
                        const struct tw_error *error)
 {
     const int status = tw_finish_reading(trace, succeeded, error);
-    if (status != TW_EXIT_DONE || verdict == TW_HOLDS)
-        return status;
-    return verdict == TW_FAILS ? TW_EXIT_CHECK_FAILED : TW_EXIT_UNDECIDED;
+    return status == TW_EXIT_DONE ? tw_status_of_verdict(verdict) : status;
 }

@@ -46,7 +46,9 @@ bool tw_may_write_trace(const struct tw_source *source, const char *path, bool i
 /* As tw_finish, and gives any warning about the trace, and closes it. */
 int tw_finish_reading(struct tw_trace *trace, bool succeeded, const struct tw_error *error);
 
-/* The same for a check, whose verdict gives the status. */
+int tw_status_of_verdict(enum tw_verdict verdict);
+
+/* As tw_finish_reading, for a check, whose verdict gives the status. */
 int tw_finish_checking(struct tw_trace *trace, bool succeeded, enum tw_verdict verdict,
                        const struct tw_error *error);
 

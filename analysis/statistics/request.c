@@ -9,7 +9,7 @@ static bool read_listing(struct tw_listing_settings *listing, const struct tw_st
 {
     if (wishes->csv && wishes->json)
         return tw_fail(error, "choose --csv or --json");
-    listing->form = wishes->json ? TW_SHEET_JSON : wishes->csv ? TW_SHEET_CSV : TW_SHEET_TABLE;
+    listing->form = tw_sheet_form_of(wishes->csv, wishes->json);
     listing->has_histograms = wishes->histogram;
     uint64_t limit = wishes->by && listing->form == TW_SHEET_TABLE ? TABLE_ROWS : 0;
     if (wishes->limit && !tw_parse_count(wishes->limit, 0, UINT32_MAX, &limit, error))

@@ -13,6 +13,11 @@ enum tw_sheet_form {
     TW_SHEET_JSON,
 };
 
+static inline enum tw_sheet_form tw_sheet_form_of(bool is_csv, bool is_json)
+{
+    return is_json ? TW_SHEET_JSON : is_csv ? TW_SHEET_CSV : TW_SHEET_TABLE;
+}
+
 /* Zeroed, with the first two set, it is ready. */
 struct tw_sheet {
     enum tw_sheet_form form;

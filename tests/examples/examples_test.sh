@@ -38,6 +38,12 @@ test_the_tutorial_runs() {
     [ -s sort.svg ] && [ -s sort.pdf ]
 }
 
+test_the_pages_on_statistics_run() {
+    follow statistics.md
+    rm page.sh
+    follow compare.md
+}
+
 # released TRACE ACTIVITY: in how many turns the master's Send Jobs ends within that turn's activity. The
 # last turn sends no job.
 released() {

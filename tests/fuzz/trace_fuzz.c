@@ -5,6 +5,7 @@
 #include "analysis/charts/timeline.h"
 #include "analysis/dump.h"
 #include "analysis/info.h"
+#include "analysis/statistics/request.h"
 #include "analysis/statistics/stats.h"
 #include "tdl/open.h"
 #include "tests/fuzz/fuzz.h"
@@ -73,6 +74,35 @@ static void check_order(struct tw_trace *trace)
     tw_reader_free(reader);
 }
 
+static void group_and_measure(struct tw_trace *trace, size_t choice, FILE *sink)
+{
+    static const struct tw_stats_wishes choices[] = {
+        {.by = "path,host", .imbalance = ""},
+        {.by = "path,duration", .depth = "1", .histogram = "", .json = ""},
+        {.by = "path", .conditions[TW_MEASURE_FREQUENCY] = {"1"}},
+        {.by = "name", .conditions[TW_MEASURE_DISTANCE] = {"1"}, .across = "", .csv = ""},
+        {.conditions[TW_MEASURE_DURATION] = {"begin", "end"}, .match = "name", .across = ""},
+        {.conditions[TW_MEASURE_LEVEL] = {"begin", "end"}, .histogram = ""},
+        {.value = "-time", .histogram = ""},
+    };
+    struct tw_error error;
+    struct tw_stats_request request;
+    struct tw_pass pass = {.trace = trace};
+    struct tw_stats stats = {0};
+    struct tw_event_measure measure = {0};
+    REQUIRE(tw_stats_request_read(&request, &choices[choice % TW_COUNT(choices)], &error));
+    request.measure.window = TW_WHOLE_TRACE;
+    if (request.is_measure)
+        REQUIRE(tw_measure_start(&measure, &pass, &request.measure, &error) &&
+                tw_pass_run(&pass, &error) && tw_measure_finish(&measure, &error) &&
+                tw_measure_write(&measure, &request.listing, sink, &error));
+    else if (tw_stats_start(&stats, &pass, &request.profile, &error) && tw_pass_run(&pass, &error))
+        REQUIRE(tw_stats_finish(&stats, &error) &&
+                tw_stats_write(&stats, trace, &request.listing, sink, &error));
+    tw_measure_free(&measure);
+    tw_stats_free(&stats);
+}
+
 static void use_every_tool(const uint8_t *bytes, size_t size)
 {
     struct sample sample = sample_from_bytes(bytes, size);
@@ -97,6 +127,7 @@ static void use_every_tool(const uint8_t *bytes, size_t size)
         REQUIRE(tw_timeline_start(&timeline, &pass, &error) && tw_pass_run(&pass, &error));
         tw_timeline_free(&timeline);
         tw_stats_free(&stats);
+        group_and_measure(trace, size + bytes[size - 1], sink);
         fclose(sink);
     }
     tw_trace_close(trace);

@@ -1,6 +1,7 @@
 /* Text that people type or compilers write: command lines, times, sizes, names and line markers. */
 #include "aicos/cc/command_line.h"
 #include "aicos/rewriter/source.h"
+#include "analysis/statistics/listing.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "tests/fuzz/fuzz.h"
@@ -11,11 +12,12 @@ const unsigned fuzz_rounds = 20000;
 
 void fuzz_example(struct tw_buffer *out)
 {
-    tw_buffer_print(out,
-                    "-o 'größe 📈' 12.5us 9223372036s 1.5GiB -x c a.c -DX=\"y z\" -MF d\n"
-                    "--model m.dot --depth=2 --param n=4 --shared-runtime\n"
-                    "#pragma GCC target(\"avx2\")\n"
-                    "# 1 \"/usr/a\\\"\\303.h\" 1 3\n#define A\nint a;\n");
+    tw_buffer_print(
+        out,
+        "-o 'größe 📈' 12.5us 9223372036s 1.5GiB -x c a.c -DX=\"y z\" -MF d\n"
+        "--model m.dot --depth=2 --param n=4 --shared-runtime 50,99.9 path,'min(a,\",\")'\n"
+        "#pragma GCC target(\"avx2\")\n"
+        "# 1 \"/usr/a\\\"\\303.h\" 1 3\n#define A\nint a;\n");
 }
 
 static void check_word(const char *word)
@@ -34,6 +36,12 @@ static void check_word(const char *word)
                     same.denominator == duration.denominator);
         tw_buffer_free(&again);
     }
+    struct tw_grouping grouping;
+    struct tw_listing_settings listing;
+    if (tw_grouping_parse(&grouping, word, &error))
+        REQUIRE(grouping.count > 0 && strlen(grouping.expressions[0]) <= strlen(word));
+    if (tw_parse_percentiles(&listing, word, &error))
+        REQUIRE(listing.percentiles[0] >= 0 && listing.percentiles[0] <= 100);
     REQUIRE(!tw_parse_size(word, &bytes, &error) || bytes <= INT64_MAX);
 }
 
