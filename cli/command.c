@@ -13,6 +13,17 @@ enum {
     HELP_COLUMNS = 72,
 };
 
+static struct {
+    const char *path;
+    uint32_t line;
+} subject;
+
+void tw_say_at(const char *path, uint32_t line)
+{
+    subject.path = path;
+    subject.line = line;
+}
+
 /* Messages quote users' text, which must not drive their terminal. */
 void tw_say(const char *format, ...)
 {
@@ -22,6 +33,10 @@ void tw_say(const char *format, ...)
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     struct tw_buffer visible = {0};
+    if (subject.path) {
+        tw_text_put_visible(&visible, subject.path);
+        tw_buffer_print(&visible, ":%u: ", subject.line);
+    }
     char *rest = text;
     for (char *line = NULL; (line = strsep(&rest, "\n"));) {
         tw_text_put_visible(&visible, line);
@@ -158,6 +173,7 @@ char **tw_read_options(const struct tw_command *command, const struct tw_option 
     snprintf(shorts, sizeof shorts, "%s:h", operands == TW_OPERAND_COMMAND ? "+" : "");
     describe_options(options, longs, shorts);
     *status = TW_EXIT_DONE;
+    optind = 0;
     for (int found = 0; (found = getopt_long(argc, argv, shorts, longs, NULL)) != -1;) {
         const bool is_letter = found == '?' && optopt > 0 && optopt < FIRST_LONG_OPTION;
         if (found == 'h')

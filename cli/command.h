@@ -41,7 +41,7 @@ struct tw_command {
     size_t state_size;
 };
 
-extern const struct tw_command tw_waits_command;
+extern const struct tw_command tw_waits_command, tw_report_command, tw_batch_command;
 extern const struct tw_command tw_compare_command;
 extern const struct tw_command tw_rig_discover_command, tw_rig_draw_command;
 extern const struct tw_command tw_chart_utilisation_command, tw_chart_matrix_command,
@@ -88,6 +88,9 @@ char **tw_read_options(const struct tw_command *command, const struct tw_option 
 int tw_report(const struct tw_error *error);
 int tw_report_usage(const struct tw_command *command, const char *format, ...) TW_PRINTF(2, 3);
 void tw_say(const char *format, ...) TW_PRINTF(1, 2);
+
+/* The messages from here on are about this line of this file; or with NULL, about none. */
+void tw_say_at(const char *path, uint32_t line);
 
 /* Ends a command: reports the error, or else any failure to write the results. */
 int tw_finish(bool succeeded, const struct tw_error *error);

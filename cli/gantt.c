@@ -10,6 +10,7 @@ enum {
 };
 
 struct state {
+    const struct tw_task *task;
     struct tw_gantt_settings settings;
     struct tw_chart_file file;
     struct tw_buffer text;
@@ -44,7 +45,7 @@ static bool start(void *context, struct tw_pass *pass, const struct tw_selection
     settings->condition = selection->condition;
     if (!settings->chart.path) {
         settings->text = &state->text;
-        settings->has_colours = terminal_has_colours();
+        settings->has_colours = !state->task->prints_to_file && terminal_has_colours();
         settings->chart.width = settings->chart.width ? settings->chart.width : terminal_width();
     }
     state->gantt = tw_gantt_start(pass, settings, error);
@@ -108,6 +109,7 @@ static bool plan(const struct tw_command *command, int argc, char **argv, struct
         {0},
     };
     const struct tw_chart_options kind = {"the most that the rows may take; default 900", true};
+    state->task = task;
     task->selecting = TW_SELECT_NOTHING;
     task->start = start;
     task->finish = finish;

@@ -18,7 +18,6 @@ bool tw_read_source(const struct tw_command *command, const struct tw_option *ow
     struct tw_open_options *open = &source->options;
     const char *raw = NULL;
     const char *align = NULL;
-    const char *mpi = NULL;
     const char *compensate = NULL;
     const struct tw_option shared[] = {
         {"where", 0, TW_CONDITION, "only what meets this, as in 'name == \"solve\" and rank < 4'",
@@ -37,7 +36,6 @@ bool tw_read_source(const struct tw_command *command, const struct tw_option *ow
         {"wait", 0, "TIME", NULL, &open->live.wait},
         {"keys", 0, "DIR", NULL, &open->live.keys},
         {"align", 0, NULL, NULL, &align},
-        {"mpi", 0, NULL, NULL, &mpi},
     };
     struct tw_option options[TW_OPTIONS_MAX] = {0};
     size_t count = 0;
@@ -52,7 +50,6 @@ bool tw_read_source(const struct tw_command *command, const struct tw_option *ow
     source->paths = paths;
     open->raw = raw;
     open->align = align;
-    source->is_shared = mpi;
     source->compensates = compensate;
     return source->paths != NULL;
 }
@@ -84,6 +81,34 @@ static bool read_window(const struct tw_trace *trace, const char *from, const ch
                                                       trace->description.resolution))
                            .text);
     return true;
+}
+
+bool tw_source_read_window(struct tw_source *source, const struct tw_trace *trace,
+                           struct tw_error *error)
+{
+    return read_window(trace, source->from, source->to, &source->selection.window, error);
+}
+
+bool tw_opens_alike(const struct tw_source *one, const struct tw_source *other)
+{
+    const struct tw_open_options *a = &one->options;
+    const struct tw_open_options *b = &other->options;
+    const char *const texts[][2] = {
+        {a->tdl, b->tdl},
+        {a->time_unit, b->time_unit},
+        {a->program, b->program},
+        {a->pins, b->pins},
+        {a->edge, b->edge},
+        {a->settle, b->settle},
+        {a->live.length, b->live.length},
+        {a->live.wait, b->live.wait},
+        {a->live.keys, b->live.keys},
+    };
+    for (size_t i = 0; i < TW_COUNT(texts); i++) {
+        if (strcmp(texts[i][0] ? texts[i][0] : "", texts[i][1] ? texts[i][1] : "") != 0)
+            return false;
+    }
+    return a->raw == b->raw && a->align == b->align && one->compensates == other->compensates;
 }
 
 static struct tw_progress progress;
@@ -168,7 +193,7 @@ struct tw_trace *tw_open_whole(struct tw_source *source, struct tw_error *error)
         trace = tw_trace_compensate(recorded, error);
         tw_trace_close(recorded);
     }
-    if (!trace || read_window(trace, source->from, source->to, &source->selection.window, error))
+    if (!trace || tw_source_read_window(source, trace, error))
         return trace;
     tw_trace_close(trace);
     return NULL;

@@ -15,13 +15,19 @@ struct tw_source {
     const char *to;
     struct tw_selection selection; /* its window is known once the trace is open */
     bool compensates;
-    bool is_shared; /* among the ranks of an MPI job, by the user's word */
 };
 
 /* Reads the command's own options, those for traces, and at least one path. False when the command
  * is over, with that status. */
 bool tw_read_source(const struct tw_command *command, const struct tw_option *own, int argc,
                     char **argv, struct tw_source *source, int *status);
+
+/* Whether the two give the same trace, before anything is selected. */
+bool tw_opens_alike(const struct tw_source *one, const struct tw_source *other);
+
+/* For a trace that another source has opened. */
+bool tw_source_read_window(struct tw_source *source, const struct tw_trace *trace,
+                           struct tw_error *error);
 
 /* The first leaves the selection to the caller. */
 struct tw_trace *tw_open_whole(struct tw_source *source, struct tw_error *error);

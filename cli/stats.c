@@ -66,6 +66,7 @@ static bool plan(const struct tw_command *command, int argc, char **argv, struct
         {"across", 0, NULL, "measure all locations together, in global order", &wishes.across},
         {"csv", 0, NULL, "print CSV with a header row", &wishes.csv},
         {"json", 0, NULL, "print one JSON object", &wishes.json},
+        TW_MPI_OPTION(task),
         {0},
     };
     if (!tw_read_source(command, options, argc, argv, &task->source, status))

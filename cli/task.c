@@ -44,8 +44,9 @@ struct tw_selection tw_task_selection(const struct tw_task *task)
 {
     struct tw_selection selection = task->source.selection;
     selection.cut = task->cut;
-    if (task->selecting == TW_SELECT_NOTHING ||
-        (task->selecting == TW_SELECT_CONDITION && !selection.condition))
+    const bool has_window =
+        task->selecting == TW_SELECT_ALL && (task->source.from || task->source.to);
+    if (task->selecting == TW_SELECT_NOTHING || !(selection.condition || has_window))
         return (struct tw_selection){.window = TW_WHOLE_TRACE};
     return selection;
 }
@@ -54,10 +55,7 @@ static bool start(struct tw_task *task, struct tw_pass *pass, struct tw_error *e
 {
     struct tw_trace *trace = tw_open_whole(&task->source, error);
     const struct tw_selection selection = tw_task_selection(task);
-    trace = trace ? tw_trace_select(trace, &selection, error) : NULL;
-    pass->trace = trace && task->narrow ? task->narrow(task->state, trace, error) : trace;
-    if (pass->trace != trace)
-        tw_trace_close(trace);
+    pass->trace = trace ? tw_trace_select(trace, &selection, error) : NULL;
     return pass->trace && task->start(task->state, pass, &task->source.selection, error);
 }
 
@@ -110,7 +108,7 @@ int tw_run_task(const struct tw_command *command, int argc, char **argv)
     if (tw_task_plan(&task, command, argc, argv, &status)) {
         struct tw_team team = {0};
         struct tw_error error;
-        if (!task.is_for_teams || !(task.source.is_shared || tw_team_is_launched()))
+        if (!task.is_for_teams || !(task.mpi || tw_team_is_launched()))
             status = run_alone(&task);
         else
             status = tw_team_join(&team, &error) ? run_in_team(&task, &team) : tw_report(&error);

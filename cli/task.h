@@ -21,11 +21,11 @@ struct tw_task {
     enum tw_selecting selecting;
     enum tw_cut cut;
     bool is_for_teams;   /* all its observers can be gathered */
+    const char *mpi;     /* for such a one, the value of TW_MPI_OPTION */
     const char *product; /* the file that it writes, or NULL */
+    bool prints_to_file; /* and not to the standard output; known only once it is planned */
 
     void *state; /* zeroed, with the command's state_size */
-    /* May give a smaller copy of the selected trace, or that itself; NULL if it fails. Optional. */
-    struct tw_trace *(*narrow)(void *state, struct tw_trace *trace, struct tw_error *error);
     /* Adds its observers. The pass's trace stays open until the task is freed. */
     bool (*start)(void *state, struct tw_pass *pass, const struct tw_selection *selection,
                   struct tw_error *error);
@@ -34,6 +34,11 @@ struct tw_task {
     /* Frees what the state holds, at whatever step. */
     void (*free)(void *state);
 };
+
+#define TW_MPI_OPTION(task)                                                                        \
+    {                                                                                              \
+        "mpi", 0, NULL, "share it among the ranks, even from a script under mpirun", &(task)->mpi  \
+    }
 
 /* The run function of each command that has a plan function. */
 int tw_run_task(const struct tw_command *command, int argc, char **argv);

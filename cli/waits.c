@@ -78,6 +78,7 @@ static bool plan(const struct tw_command *command, int argc, char **argv, struct
         {"top", 0, "N", "the most entries of each list", &top},
         {"csv", 0, NULL, "print that table as CSV", &state->csv},
         {"json", 0, NULL, "print one JSON object", &state->json},
+        TW_MPI_OPTION(task),
         {0},
     };
     if (!tw_read_source(command, options, argc, argv, &task->source, status))

@@ -147,6 +147,7 @@ static void pass_rest(struct tw_replay *replay, struct tw_player *player, int64_
     const bool is_idle = step->flags & TW_STEP_IDLE;
     *clocks = player->dependence.ready;
     remember(player, is_idle ? replay->digest->subjects.idle : step->call, rest);
+    replay->totals[is_idle ? replay->digest->subjects.idle : step->call] += rest;
     if (is_idle || rest == 0)
         return;
     /* A call that is no activity, as from a lock's attempt to its acquisition, goes by a mark. */
@@ -155,7 +156,6 @@ static void pass_rest(struct tw_replay *replay, struct tw_player *player, int64_
     tw_clocks_advance(clocks, &replay->paces[pace == TW_PACE_WORK ? TW_PACE_CALL : pace],
                       (double)rest);
     tw_clocks_advance(clocks, &replay->paces[TW_PACE_PROBE], TW_MIN(cost, (double)(rest - 1)));
-    replay->totals[step->call] += rest;
 }
 
 void tw_account_call(struct tw_replay *replay, struct tw_player *player)

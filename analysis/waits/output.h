@@ -33,6 +33,19 @@ void tw_put_named(struct tw_buffer *out, struct tw_named named);
 void tw_put_cause_place(struct tw_buffer *out, const struct tw_wait_results *results,
                         const struct tw_cause *cause);
 
+enum {
+    TW_EFFICIENCY_ROWS = 4
+};
+
+struct tw_efficiency_row {
+    const char *title;
+    double value;
+    const char *meaning;
+};
+
+/* The whole, and then its factors. */
+void tw_efficiency_rows(const struct tw_efficiencies *all, struct tw_efficiency_row *rows);
+
 /* Appends a line for each reason to doubt the results. */
 void tw_put_wait_doubts(struct tw_buffer *out, const struct tw_wait_results *results);
 

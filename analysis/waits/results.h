@@ -4,6 +4,7 @@
 #define TW_ANALYSIS_WAITS_RESULTS_H
 
 #include "analysis/waits/patterns.h"
+#include "analysis/waits/subjects.h"
 #include "tdl/reader.h"
 
 struct tw_named {
@@ -51,7 +52,7 @@ struct tw_location_times {
 
 struct tw_critical_activity {
     struct tw_named activity;
-    bool is_work;
+    enum tw_nature nature;
     tw_wide time;
     double mean; /* of its time on the active locations */
 };
@@ -78,6 +79,7 @@ struct tw_wait_results {
     const struct tw_trace *trace;
     struct tw_window span;
     tw_wide location_time; /* the active locations' lifetimes, less MPI's start and end, summed */
+    tw_wide idle_time;     /* of that, what OpenMP's workers spend outside their regions */
     uint32_t active_locations;
     bool is_touched_by_gap;
     struct tw_wait_total patterns[TW_PATTERNS];
@@ -104,6 +106,12 @@ struct tw_wait_results {
 /* These two sum all patterns but those that are part of another. */
 tw_wide tw_location_waiting(const struct tw_location_times *times);
 tw_wide tw_waits_sum(const struct tw_wait_results *results);
+
+/* The run without MPI's start and end, which would otherwise dwarf the rest of a short one. */
+int64_t tw_waits_busy_span(const struct tw_wait_results *results);
+
+/* Lists the patterns that may have any time, the longest first, and a part behind its whole. */
+size_t tw_waits_rank_patterns(const struct tw_wait_results *results, unsigned order[TW_PATTERNS]);
 
 void tw_wait_results_free(struct tw_wait_results *results);
 

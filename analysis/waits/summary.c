@@ -179,7 +179,7 @@ static bool summarise_path(struct tw_replay *replay, struct tw_subjects *subject
         if (times.of_subjects[i] == 0)
             continue;
         const struct tw_critical_activity activity = {
-            named(subjects, i), subjects->natures[i] == TW_NATURE_WORK, times.of_subjects[i],
+            named(subjects, i), subjects->natures[i], times.of_subjects[i],
             (double)replay->totals[i] / results->active_locations};
         fine = TW_PUSH(&results->critical, activity) || tw_fail_memory(error);
     }
@@ -245,6 +245,7 @@ bool tw_summarise(struct tw_replay *replay, struct tw_subjects *subjects, struct
         results->span = (struct tw_window){0};
         return true;
     }
+    results->idle_time = replay->totals[subjects->idle];
     find_efficiencies(replay, has_phases);
     return ((summarise_patterns(replay, subjects) && summarise_gains(replay, subjects, &ends)) ||
             tw_fail_memory(error)) &&

@@ -28,21 +28,6 @@ static const char *take_cell(struct page *page)
     return page->cell.failed ? "" : (const char *)page->cell.bytes;
 }
 
-static size_t rank_patterns(const struct tw_wait_results *results, unsigned *order)
-{
-    size_t count = 0;
-    for (unsigned pattern = 0; pattern < TW_PATTERNS; pattern++) {
-        const struct tw_wait_total *total = &results->patterns[pattern];
-        if (total->upper == 0 || pattern == TW_WRONG_ORDER)
-            continue;
-        size_t place = count++;
-        for (; place > 0 && results->patterns[order[place - 1]].time < total->time; place--)
-            order[place] = order[place - 1];
-        order[place] = pattern;
-    }
-    return count;
-}
-
 static void add_pattern(struct page *page, struct tw_table *table, const char *title,
                         const struct tw_wait_total *total)
 {
@@ -75,11 +60,11 @@ static bool write_patterns(struct page *page, const unsigned *order, size_t coun
     tw_table_add_row(&table, (const char *[]){"Pattern", "Time", "Share", "Waits", "Longest",
                                               "At least", "At most",
                                               results->knows_probe_cost ? "Without probes" : ""});
-    for (size_t i = 0; i < count; i++) {
-        add_pattern(page, &table, tw_patterns[order[i]].title, &results->patterns[order[i]]);
-        if (order[i] == TW_LATE_SENDER && results->patterns[TW_WRONG_ORDER].time > 0)
-            add_pattern(page, &table, "  of that, wrong order", &results->patterns[TW_WRONG_ORDER]);
-    }
+    for (size_t i = 0; i < count; i++)
+        add_pattern(page, &table,
+                    order[i] == TW_WRONG_ORDER ? "  of that, wrong order"
+                                               : tw_patterns[order[i]].title,
+                    &results->patterns[order[i]]);
     fputc('\n', page->file);
     return tw_table_finish(&table, page->file, page->error);
 }
@@ -126,13 +111,6 @@ static bool explain(struct page *page, unsigned pattern)
     return tw_table_finish(&table, page->file, page->error);
 }
 
-/* MPI's start must not push all else off the lists. */
-static int64_t busy_span(const struct tw_wait_results *results)
-{
-    return results->efficiencies.exist ? results->efficiencies.span
-                                       : results->span.to - results->span.from;
-}
-
 static bool write_path(struct page *page)
 {
     const struct tw_wait_results *results = page->results;
@@ -140,8 +118,9 @@ static bool write_path(struct page *page)
     struct tw_table table = {.alignment = "lrrr"};
     tw_table_add_row(&table, (const char *[]){"Critical path", spell(page, (double)length).text,
                                               "Share", "Above the mean"});
-    for (size_t i = 0; i < results->critical.count &&
-                       is_listed(page, i, results->critical.items[i].time, busy_span(results));
+    for (size_t i = 0;
+         i < results->critical.count &&
+         is_listed(page, i, results->critical.items[i].time, tw_waits_busy_span(results));
          i++) {
         const struct tw_critical_activity *activity = &results->critical.items[i];
         const double time = (double)activity->time;
@@ -167,7 +146,7 @@ static bool write_gains(struct page *page)
     for (size_t i = 0; i < results->gains.count; i++) {
         const struct tw_gain *gain = &results->gains.items[i];
         if (!results->are_gains_asked_for && i > 0 &&
-            (i >= page->top || 1000 * gain->gain < (double)busy_span(results)))
+            (i >= page->top || 1000 * gain->gain < (double)tw_waits_busy_span(results)))
             break;
         tw_buffer_print(&page->cell, "  ");
         tw_put_named(&page->cell, gain->activity);
@@ -189,23 +168,15 @@ static bool write_efficiencies(struct page *page)
     const struct tw_efficiencies *all = &page->results->efficiencies;
     if (!all->exist)
         return true;
-    const struct {
-        const char *title;
-        double value;
-        const char *meaning;
-    } rows[] = {
-        {"Parallel efficiency", all->parallel, NULL},
-        {"  load balance", all->load_balance, "the mean useful time against the longest"},
-        {"  serialisation", all->serialisation, "lost by taking turns, even on an ideal network"},
-        {"  transfer", all->transfer, "lost in the calls themselves"},
-    };
+    struct tw_efficiency_row rows[TW_EFFICIENCY_ROWS];
+    tw_efficiency_rows(all, rows);
     struct tw_table table = {.alignment = "lrl"};
-    tw_buffer_print(&page->cell, "of %s; the product of these three",
-                    spell(page, (double)all->span).text);
-    for (size_t i = 0; i < TW_COUNT(rows); i++)
+    for (size_t i = 0; i < TW_COUNT(rows); i++) {
+        tw_buffer_print(&page->cell, "%s%s", i > 0 ? "  " : "", rows[i].title);
         tw_table_add_row(&table,
-                         (const char *[]){rows[i].title, tw_format_share(rows[i].value, 1).text,
-                                          rows[i].meaning ? rows[i].meaning : take_cell(page)});
+                         (const char *[]){take_cell(page), tw_format_share(rows[i].value, 1).text,
+                                          rows[i].meaning});
+    }
     fputc('\n', page->file);
     return tw_table_finish(&table, page->file, page->error);
 }
@@ -219,11 +190,10 @@ bool tw_waits_write_text(const struct tw_wait_results *results, size_t top, FILE
     }
     struct page page = {results, top, file, error, {0}};
     unsigned order[TW_PATTERNS];
-    const size_t count = rank_patterns(results, order);
+    const size_t count = tw_waits_rank_patterns(results, order);
     bool fine = write_patterns(&page, order, count);
     for (size_t i = 0; i < count && fine; i++)
-        fine = explain(&page, order[i]) &&
-               (order[i] != TW_LATE_SENDER || explain(&page, TW_WRONG_ORDER));
+        fine = explain(&page, order[i]);
     fine = fine && write_path(&page) && write_gains(&page) && write_efficiencies(&page);
     tw_put_wait_doubts(&page.cell, results);
     if (fine && page.cell.size > 0)

@@ -24,6 +24,18 @@ void tw_put_cause_place(struct tw_buffer *out, const struct tw_wait_results *res
                         tw_format_plural(cause->locations - 1, "other").text);
 }
 
+void tw_efficiency_rows(const struct tw_efficiencies *all, struct tw_efficiency_row *rows)
+{
+    rows[0] = (struct tw_efficiency_row){"Parallel efficiency", all->parallel,
+                                         "the time that is useful; the product of these three"};
+    rows[1] = (struct tw_efficiency_row){"Load balance", all->load_balance,
+                                         "falls where some locations have more work"};
+    rows[2] = (struct tw_efficiency_row){"Serialisation", all->serialisation,
+                                         "falls where they take turns"};
+    rows[3] = (struct tw_efficiency_row){"Transfer", all->transfer,
+                                         "falls with the time of the calls themselves"};
+}
+
 void tw_put_wait_doubts(struct tw_buffer *out, const struct tw_wait_results *results)
 {
     const struct tw_duration resolution = results->trace->description.resolution;

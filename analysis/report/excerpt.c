@@ -1,0 +1,90 @@
+#include "analysis/report/excerpt.h"
+
+#include "base/file.h"
+#include "base/lines.h"
+#include "base/text.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum {
+    FILE_BYTES_MAX = 64 << 20,
+    LINES_BEFORE = 2,
+    LINES_AFTER = 7,
+    LINE_BYTES_MAX = 200,
+};
+
+/* A trace from elsewhere may name any file, and a report is made to be passed on. */
+static bool is_source(const char *path)
+{
+    static const char *const endings[] = {".c",   ".h",   ".cc",  ".cpp", ".cxx", ".c++", ".hh",
+                                          ".hpp", ".hxx", ".inc", ".f",   ".for", ".f77", ".f90",
+                                          ".f95", ".f03", ".f08", ".cu",  ".rs",  ".java"};
+    const char *ending = strrchr(path, '.');
+    for (size_t i = 0; i < TW_COUNT(endings) && ending; i++) {
+        if (strcasecmp(ending, endings[i]) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool is_there(const char *path, struct stat *status)
+{
+    return stat(path, status) == 0 && S_ISREG(status->st_mode);
+}
+
+static bool find(const char *file, const struct tw_trace *trace, const char *folder,
+                 char path[PATH_MAX], struct stat *status)
+{
+    for (const char *end = file; folder && end; end = strchr(end + 1, '/')) {
+        snprintf(path, PATH_MAX, "%s/%s", folder, end);
+        if (is_there(path, status))
+            return true;
+    }
+    snprintf(path, PATH_MAX, "%s", file);
+    if (is_there(path, status))
+        return true;
+    tw_path_beside(trace->path, file, path);
+    return is_there(path, status);
+}
+
+static void put_line(struct tw_buffer *html, const struct tw_lines *lines, bool is_marked)
+{
+    char text[LINE_BYTES_MAX + 1];
+    snprintf(text, sizeof text, "%.*s", (int)TW_MIN(lines->end - lines->start, LINE_BYTES_MAX),
+             lines->start);
+    tw_buffer_print(html, "<span%s><i>%u</i>", is_marked ? " class=\"here\"" : "", lines->number);
+    char *rest = text;
+    for (const char *piece; (piece = strsep(&rest, "\t"));) {
+        tw_text_put_markup(html, piece);
+        tw_buffer_print(html, "%s", rest ? "\t" : "</span>");
+    }
+}
+
+void tw_excerpt_put(struct tw_buffer *html, const struct tw_point *point,
+                    const struct tw_trace *trace, const char *folder)
+{
+    char path[PATH_MAX];
+    struct stat source;
+    struct stat recording;
+    struct tw_buffer text = {0};
+    bool has_lines = false;
+    if (is_source(point->file) && *point->file && find(point->file, trace, folder, path, &source) &&
+        tw_file_read_limited(path, FILE_BYTES_MAX, &text, &(struct tw_error){0})) {
+        struct tw_lines lines = tw_lines_over(text.bytes, text.size);
+        while (tw_lines_next(&lines) && lines.number <= (uint64_t)point->line + LINES_AFTER) {
+            if (lines.number + LINES_BEFORE < point->line)
+                continue;
+            tw_buffer_print(html, "%s", has_lines ? "" : "<pre>");
+            put_line(html, &lines, lines.number == point->line);
+            has_lines = true;
+        }
+    }
+    tw_buffer_print(html, "%s", has_lines ? "</pre>\n" : "");
+    if (has_lines && stat(trace->path, &recording) == 0 && source.st_mtime > recording.st_mtime)
+        tw_buffer_print(html,
+                        "<p class=\"aside\">This file is newer than the trace, so its lines "
+                        "may have moved.</p>\n");
+    tw_buffer_free(&text);
+}

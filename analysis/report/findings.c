@@ -1,0 +1,252 @@
+#include "analysis/report/findings.h"
+
+#include "analysis/waits/output.h"
+
+/* A smaller share of the run is not worth a word. */
+#define LEAST_SHARE 0.001
+/* A thread that works for less of the run only starts and joins others, and holds no core. */
+#define WORKING_SHARE 0.05
+
+struct search {
+    struct tw_run_findings *findings;
+    const struct tw_wait_results *results;
+    double span;
+    /* MPI's start and end are a finding of their own, and the rest is measured without them. */
+    double busy_span;
+};
+
+static struct tw_label spell(const struct search *search, double ticks)
+{
+    return tw_format_duration(ticks *
+                              tw_ticks_ns(1, search->results->trace->description.resolution));
+}
+
+static void free_finding(struct tw_run_finding *finding)
+{
+    tw_buffer_free(&finding->headline);
+    tw_buffer_free(&finding->account);
+}
+
+/* NULL unless it is among the largest so far. */
+static struct tw_run_finding *enter(struct search *search, const char *kind, double share,
+                                    const char *advice)
+{
+    struct tw_run_findings *findings = search->findings;
+    const bool is_full = findings->count == TW_RUN_FINDINGS_MAX;
+    if (!(share >= LEAST_SHARE) ||
+        (is_full && share <= findings->items[TW_RUN_FINDINGS_MAX - 1].share))
+        return NULL;
+    if (is_full)
+        free_finding(&findings->items[--findings->count]);
+    size_t place = findings->count++;
+    for (; place > 0 && findings->items[place - 1].share < share; place--)
+        findings->items[place] = findings->items[place - 1];
+    findings->items[place] =
+        (struct tw_run_finding){.kind = kind, .share = share, .advice = advice};
+    return &findings->items[place];
+}
+
+static double time_that_matters(const struct search *search, unsigned pattern)
+{
+    const struct tw_wait_results *results = search->results;
+    double time = (double)results->patterns[pattern].time;
+    for (size_t i = 0; i < results->trace->catalog.locations.count; i++) {
+        const struct tw_location_times *times = &results->locations[i];
+        if (pattern == TW_WAIT_FOR_THREAD && (double)times->useful < WORKING_SHARE * search->span)
+            time -= (double)times->waits[pattern];
+    }
+    return time;
+}
+
+static void tell_causes(const struct search *search, const struct tw_wait_total *total,
+                        struct tw_buffer *out)
+{
+    for (size_t i = 0; i < TW_MIN(total->activities.count, 2); i++) {
+        const struct tw_cause *cause = &total->activities.items[i];
+        if (i > 0 && 5 * cause->time < total->time)
+            return;
+        tw_buffer_print(out, i == 0 ? " %s of it goes back to " : " Another %s goes back to ",
+                        tw_format_share((double)cause->time, (double)total->time).text);
+        tw_put_named(out, cause->activity);
+        tw_buffer_print(out, " on ");
+        tw_put_cause_place(out, search->results, cause);
+        tw_buffer_print(out, ".");
+    }
+}
+
+static void find_wait(struct search *search, unsigned pattern)
+{
+    const struct tw_wait_results *results = search->results;
+    const struct tw_wait_total *total = &results->patterns[pattern];
+    const double all = (double)results->location_time;
+    const bool is_out_of_order =
+        pattern == TW_LATE_SENDER && 2 * results->patterns[TW_WRONG_ORDER].time > total->time;
+    struct tw_run_finding *finding =
+        total->time > 0
+            ? enter(search, tw_patterns[pattern].name, time_that_matters(search, pattern) / all,
+                    tw_patterns[is_out_of_order ? TW_WRONG_ORDER : pattern].advice)
+            : NULL;
+    if (!finding)
+        return;
+    const struct tw_site *site = total->sites.items;
+    tw_buffer_print(&finding->headline, "%s of all time is spent waiting %s",
+                    tw_format_share((double)total->time, all).text, tw_patterns[pattern].meaning);
+    struct tw_buffer *out = &finding->account;
+    tw_buffer_print(out, "That is %s", spell(search, (double)total->time).text);
+    if (100 * (total->upper - total->lower) > total->time)
+        tw_buffer_print(out, " (%s to %s, by the clock error)",
+                        spell(search, (double)total->lower).text,
+                        spell(search, (double)total->upper).text);
+    tw_buffer_print(out, " in %s, %s in %s%s", tw_format_plural(total->count, "wait").text,
+                    total->sites.count > 1 ? "above all" : "all", site->call,
+                    site->caller.name ? " from " : "");
+    if (site->caller.name)
+        tw_put_named(out, site->caller);
+    tw_buffer_print(out, ".");
+    tell_causes(search, total, out);
+    if (is_out_of_order)
+        tw_buffer_print(out, " For most of that time another message had already been sent.");
+    if (results->knows_probe_cost && total->without_probes < 0.9 * (double)total->time)
+        tw_buffer_print(out, " Without the probes it would be %s.",
+                        spell(search, total->without_probes).text);
+    finding->places[0] =
+        (struct tw_run_finding_place){"The cause", total->activities.items->activity};
+    finding->places[1] = (struct tw_run_finding_place){"The wait", site->caller};
+}
+
+static void find_hot_spot(struct search *search, const struct tw_gain *gain)
+{
+    const struct tw_wait_results *results = search->results;
+    const struct tw_critical_activity *activity = results->critical.items;
+    const struct tw_critical_activity *end = activity + results->critical.count;
+    while (activity < end && activity->activity.name != gain->activity.name)
+        activity++;
+    struct tw_run_finding *finding =
+        activity < end ? enter(search, "hot_spot", gain->gain / search->busy_span, NULL) : NULL;
+    if (!finding)
+        return;
+    const double time = (double)activity->time;
+    const double excess = time - activity->mean;
+    const bool is_uneven = results->active_locations > 1 && excess > time / 4;
+    tw_buffer_print(&finding->headline, "%s holds the run up for %s of its time",
+                    gain->activity.name,
+                    tw_format_share(TW_MIN(time, search->busy_span), search->busy_span).text);
+    struct tw_buffer *out = &finding->account;
+    tw_buffer_print(out, "The critical path spends %s in ", spell(search, time).text);
+    tw_put_named(out, gain->activity);
+    tw_buffer_print(out, ". If that were %.0f%% shorter, the run would end %s sooner.",
+                    100 * gain->share, spell(search, gain->gain).text);
+    if (is_uneven)
+        tw_buffer_print(out, " A location spends only %s in it on average.",
+                        spell(search, activity->mean).text);
+    finding->advice = is_uneven ? "Share it out more evenly, or make it faster."
+                                : "Make it faster, or record what it calls to see more.";
+    finding->places[0] = (struct tw_run_finding_place){"The activity", gain->activity};
+}
+
+static const struct tw_critical_activity *longest_of(const struct tw_wait_results *results,
+                                                     enum tw_nature nature)
+{
+    for (size_t i = 0; i < results->critical.count; i++) {
+        if (results->critical.items[i].nature == nature)
+            return &results->critical.items[i];
+    }
+    return NULL;
+}
+
+static void find_transfer(struct search *search)
+{
+    const struct tw_efficiencies *all = &search->results->efficiencies;
+    const struct tw_critical_activity *call = longest_of(search->results, TW_NATURE_CALL);
+    struct tw_run_finding *finding =
+        all->exist && call ? enter(search, "transfer", 1 - all->transfer,
+                                   "Make fewer calls with more in each, or overlap them with work.")
+                           : NULL;
+    if (!finding)
+        return;
+    tw_buffer_print(&finding->headline, "%s of the run goes into the calls that communicate",
+                    tw_format_share(1 - all->transfer, 1).text);
+    tw_buffer_print(&finding->account,
+                    "If they took no time apart from waiting, %s would become %s. On the critical "
+                    "path the longest is %s, with %s.",
+                    spell(search, search->busy_span).text, spell(search, all->ideal_span).text,
+                    call->activity.name, spell(search, (double)call->time).text);
+}
+
+static void find_idleness(struct search *search)
+{
+    const struct tw_wait_results *results = search->results;
+    const double share = (double)results->idle_time / (double)TW_MAX(results->location_time, 1);
+    struct tw_run_finding *finding = enter(
+        search, "idle", share, "Make the serial code between the regions parallel, or shorter.");
+    if (!finding)
+        return;
+    tw_buffer_print(&finding->headline, "%s of all time, OpenMP's threads have nothing to do",
+                    tw_format_share(share, 1).text);
+    tw_buffer_print(&finding->account, "They spend %s outside parallel regions.",
+                    spell(search, (double)results->idle_time).text);
+}
+
+static void find_start(struct search *search)
+{
+    const double time = search->span - search->busy_span;
+    struct tw_run_finding *finding = time > search->busy_span
+                                         ? enter(search, "start", time / search->span,
+                                                 "Measure a longer run, if real ones are longer.")
+                                         : NULL;
+    if (!finding)
+        return;
+    tw_buffer_print(&finding->headline, "%s of the run is MPI's start and end",
+                    tw_format_share(time, search->span).text);
+    tw_buffer_print(&finding->account,
+                    "Only %s of %s lie between MPI_Init and MPI_Finalize. The other findings are "
+                    "about that part.",
+                    spell(search, search->busy_span).text, spell(search, search->span).text);
+}
+
+static void find_probes(struct search *search)
+{
+    const double gain = TW_MIN(search->results->probe_gain, search->busy_span);
+    struct tw_run_finding *finding =
+        enter(search, "probes", gain > 0.02 * search->busy_span ? gain / search->busy_span : 0,
+              "Record fewer points, as 'tickwire points TRACE' proposes, or add --compensate.");
+    if (!finding)
+        return;
+    tw_buffer_print(&finding->headline, "Up to %s of the run is the cost of measuring it",
+                    tw_format_share(gain, search->busy_span).text);
+    tw_buffer_print(&finding->account,
+                    "Without its %s, the run would end up to %s sooner. Short activities seem "
+                    "longer than they are.",
+                    tw_format_plural(tw_trace_totals(search->results->trace).events, "event").text,
+                    spell(search, gain).text);
+}
+
+bool tw_run_findings_choose(struct tw_run_findings *findings, const struct tw_wait_results *results,
+                            struct tw_error *error)
+{
+    const double span = (double)(results->span.to - results->span.from);
+    struct search search = {findings, results, span, (double)tw_waits_busy_span(results)};
+    if (search.busy_span == 0)
+        return true;
+    for (unsigned pattern = 0; pattern < TW_PATTERNS; pattern++) {
+        if (pattern != TW_WRONG_ORDER)
+            find_wait(&search, pattern);
+    }
+    for (size_t i = 0; i < results->gains.count; i++)
+        find_hot_spot(&search, &results->gains.items[i]);
+    find_transfer(&search);
+    find_idleness(&search);
+    find_start(&search);
+    find_probes(&search);
+    for (size_t i = 0; i < findings->count; i++) {
+        if (findings->items[i].headline.failed || findings->items[i].account.failed)
+            return tw_fail_memory(error);
+    }
+    return true;
+}
+
+void tw_run_findings_free(struct tw_run_findings *findings)
+{
+    while (findings->count > 0)
+        free_finding(&findings->items[--findings->count]);
+}

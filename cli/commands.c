@@ -1,0 +1,78 @@
+#include "cli/commands.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+const struct tw_command *const tw_commands[] = {
+    &tw_cc_command,
+    &tw_points_command,
+    &tw_instrument_command,
+    &tw_record_command,
+    &tw_status_command,
+    &tw_resume_command,
+    &tw_control_list_command,
+    &tw_control_enable_command,
+    &tw_control_disable_command,
+    &tw_control_save_command,
+    &tw_info_command,
+    &tw_dump_command,
+    &tw_report_command,
+    &tw_stats_command,
+    &tw_gantt_command,
+    &tw_chart_utilisation_command,
+    &tw_chart_matrix_command,
+    &tw_chart_histogram_command,
+    &tw_chart_flame_command,
+    &tw_chart_calls_command,
+    &tw_waits_command,
+    &tw_compare_command,
+    &tw_batch_command,
+    &tw_check_command,
+    &tw_validate_command,
+    &tw_model_eval_command,
+    &tw_model_fit_command,
+    &tw_model_infer_command,
+    &tw_model_draw_command,
+    &tw_model_generate_command,
+    &tw_filter_command,
+    &tw_convert_command,
+    &tw_repair_command,
+    &tw_tdl_check_command,
+    &tw_tdl_list_command,
+    &tw_agent_command,
+    &tw_keys_command,
+    &tw_probes_command,
+    &tw_doctor_command,
+    &tw_flash_command,
+    &tw_rig_plan_command,
+    &tw_rig_discover_command,
+    &tw_rig_check_command,
+    &tw_rig_draw_command,
+    &tw_rig_echo_command,
+};
+
+const size_t tw_command_count = TW_COUNT(tw_commands);
+
+bool tw_is_in_group(const char *name, const char *group)
+{
+    return tw_text_starts_with(name, group) && name[strlen(group)] == ' ';
+}
+
+/* How many of the words spell the name; 0 if they do not. */
+static int words_of_name(const char *name, char *const *words)
+{
+    if (!tw_is_in_group(name, words[0]))
+        return strcmp(name, words[0]) == 0;
+    return words[1] && strcmp(name + strlen(words[0]) + 1, words[1]) == 0 ? 2 : 0;
+}
+
+const struct tw_command *tw_find_command(char *const *words, int *count)
+{
+    for (size_t i = 0; i < tw_command_count; i++) {
+        *count = words_of_name(tw_commands[i]->name, words);
+        if (*count > 0)
+            return tw_commands[i];
+    }
+    return NULL;
+}
