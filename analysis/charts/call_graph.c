@@ -10,10 +10,12 @@
 
 enum {
     NODES_DEFAULT = 24,
+    NODES_MIN = 8, /* that are shown however little they take, if they fit */
     ARCS_PER_NODE = 2,
 };
 
 static const double least_scale = 0.75;
+static const double least_share = 0.001;
 static const double box_height = 42;
 static const double padding = 6;
 static const double stripe_width = 7;
@@ -116,6 +118,9 @@ static bool fit(struct graph *graph, struct tw_error *error)
 {
     const unsigned top = graph->chart->settings.top;
     size_t nodes = TW_MIN(top ? top : NODES_DEFAULT, graph->calls.nodes.count);
+    const double least_ticks = top ? 0 : least_share * graph->chart->total_ticks;
+    while (nodes > NODES_MIN && graph->calls.nodes.items[nodes - 1].inclusive < least_ticks)
+        nodes--;
     while (lay_out_nodes(graph, nodes, error)) {
         if (top || nodes <= 2 || graph->scale >= least_scale)
             return true;
@@ -204,6 +209,7 @@ static void draw(const struct graph *graph)
 {
     struct tw_page *page = &graph->chart->page;
     explain(graph);
+    tw_page_narrow(page, graph->layout.width * graph->scale);
     page->plot.height = graph->layout.height * graph->scale;
     tw_page_begin(page, 8);
     tw_buffer_print(&graph->chart->content, "Call graph");

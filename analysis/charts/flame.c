@@ -95,11 +95,12 @@ static void label_frame(const struct flame *flame, size_t number, bool is_told)
         .size = 8.5, .colour = tw_ink_on(colour), .width_max = area.width - 5};
     if (is_told)
         tw_buffer_print(&chart->content, "; %u %s", row->depth, label);
-    if (area.width < 28)
+    const struct tw_text_style unbounded = {.size = style.size};
+    if (area.width < 12 || (area.width < 60 && tw_canvas_text_width(chart->page.canvas, row->name,
+                                                                    unbounded) > style.width_max))
         return;
     const bool has_room =
-        tw_canvas_text_width(chart->page.canvas, label,
-                             (struct tw_text_style){.size = style.size}) < style.width_max;
+        tw_canvas_text_width(chart->page.canvas, label, unbounded) < style.width_max;
     tw_canvas_text(chart->page.canvas, area.x + 3, area.y + area.height / 2,
                    has_room ? label : row->name, style);
 }

@@ -249,6 +249,16 @@ struct tw_wait_listener tw_gantt_listener(struct tw_gantt *gantt)
     return tw_overlay_listener(&gantt->overlay);
 }
 
+static void tell_hidden_rows(struct tw_gantt *gantt)
+{
+    size_t hidden = 0;
+    for (size_t row = 0; row < gantt->timeline.rows.count; row++)
+        hidden += gantt->timeline.rows.items[row].lanes == 0;
+    if (hidden > 0)
+        tw_page_note(&gantt->page, "No row for %s with nothing but counters.",
+                     tw_format_plural(hidden, "location").text);
+}
+
 bool tw_gantt_draw(struct tw_gantt *gantt, struct tw_error *error)
 {
     const struct tw_gantt_settings *settings = &gantt->settings;
@@ -264,6 +274,7 @@ bool tw_gantt_draw(struct tw_gantt *gantt, struct tw_error *error)
         return false;
     if (settings->file && settings->file->activities.keys.count > 0)
         tw_legend_order(&gantt->colours, settings->file);
+    tell_hidden_rows(gantt);
     return settings->text ? tw_gantt_write_text(gantt, error) : tw_gantt_draw_picture(gantt, error);
 }
 

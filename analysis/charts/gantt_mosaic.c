@@ -11,6 +11,7 @@ void tw_gantt_place_mosaic(struct tw_gantt *gantt)
     struct tw_page *page = &gantt->page;
     gantt->line_height = (double)mosaic->lines_per_row;
     gantt->rows_height = (double)mosaic->lines + 1;
+    gantt->row_pitch = gantt->line_height / (double)mosaic->rows_per_line;
     for (size_t row = 0; row < gantt->rows; row++)
         gantt->places.items[row] = (struct tw_row_place){.top = (double)tw_mosaic_line(mosaic, row),
                                                          .height = gantt->line_height};

@@ -109,6 +109,12 @@ static void draw_waits(struct tw_gantt *gantt)
                            TW_WAIT_COLOUR);
     }
     tw_painter_finish(&painter);
+}
+
+static void label_waits(struct tw_gantt *gantt)
+{
+    const struct tw_wait_row *rows = gantt->overlay.wait_rows.items;
+    const size_t count = gantt->overlay.wait_rows.count;
     for (size_t row = 0; row < count; row++) {
         for (size_t i = 0; i < rows[row].bars.count; i++) {
             const struct tw_bar *bar = &rows[row].bars.items[i];
@@ -125,7 +131,7 @@ static void draw_path(struct tw_gantt *gantt)
     const struct tw_path_step *steps = gantt->overlay.path.items;
     const size_t count = gantt->overlay.path.count;
     const struct tw_row_place *places = gantt->places.items;
-    const double top = gantt->page.plot.y + fmin(gantt->line_height / 2, 1.5);
+    const double top = gantt->page.plot.y + (gantt->line_height < 3 ? gantt->line_height / 2 : 0.5);
     cairo_t *cairo = gantt->page.cairo;
     for (size_t i = 1; i < count && count * COLUMNS_PER_JUMP_MIN <= gantt->ruler.columns; i++) {
         if (steps[i].left - steps[i - 1].right > 1 && gantt->copy)
@@ -170,8 +176,8 @@ static void draw_message(struct tw_gantt *gantt, const struct tw_arrow *arrow)
         x[end] = tw_gantt_x(gantt, tw_ruler_place(&gantt->ruler, time));
         y[end] = gantt->page.plot.y + start + share * rise;
     }
-    tw_draw_arrow(gantt->page.canvas, (tw_line){x[0], y[0], x[1] - x[0], y[1] - y[0]},
-                  tw_window_meets(window, arrow->received, arrow->received));
+    tw_put_arrow(gantt->page.canvas, (tw_line){x[0], y[0], x[1] - x[0], y[1] - y[0]},
+                 tw_window_meets(window, arrow->received, arrow->received));
 }
 
 void tw_gantt_draw_overlay(struct tw_gantt *gantt)
@@ -179,5 +185,7 @@ void tw_gantt_draw_overlay(struct tw_gantt *gantt)
     draw_waits(gantt);
     for (size_t i = 0; i < gantt->overlay.arrows.count; i++)
         draw_message(gantt, &gantt->overlay.arrows.items[i]);
+    tw_draw_arrows(gantt->page.canvas);
     draw_path(gantt);
+    label_waits(gantt);
 }

@@ -47,6 +47,8 @@ struct tw_gantt {
     struct tw_legend colours;
     TW_VECTOR(struct tw_row_place) places; /* one for all rows, if their states are summed */
     double row_gap;
+    double row_pitch; /* the mean */
+
     double line_height; /* of a lane, or of a state's line */
     double rows_height; /* the part of the plot above the counters */
 };
@@ -72,6 +74,7 @@ static inline double tw_gantt_x(const struct tw_gantt *gantt, double column)
  * far below the plot's top an arrow meets a row in that column. */
 void tw_gantt_place_rows(struct tw_gantt *gantt);
 void tw_gantt_draw_rows(struct tw_gantt *gantt);
+void tw_gantt_label_bars(struct tw_gantt *gantt);
 double tw_gantt_anchor_in_row(const struct tw_gantt *gantt, size_t row, double column);
 
 void tw_gantt_place_mosaic(struct tw_gantt *gantt);

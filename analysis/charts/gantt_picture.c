@@ -22,7 +22,7 @@ static const struct {
 void tw_gantt_draw_row_names(struct tw_gantt *gantt)
 {
     const cairo_rectangle_t plot = gantt->page.plot;
-    const double pitch = gantt->rows_height / fmax((double)gantt->rows, 1);
+    const double pitch = gantt->row_pitch;
     const struct tw_text_style style = {.size = 10,
                                         .colour = TW_INK,
                                         .align = TW_ALIGN_RIGHT,
@@ -31,7 +31,7 @@ void tw_gantt_draw_row_names(struct tw_gantt *gantt)
     double free_from = 0;
     for (size_t row = 0; row < gantt->rows; row += step) {
         const double middle = plot.y + gantt->places.items[row].top + gantt->line_height / 2;
-        if (middle < free_from)
+        if (middle < free_from || gantt->places.items[row].height == 0)
             continue;
         tw_canvas_text(gantt->page.canvas, plot.x - 6, middle, tw_gantt_row_name(gantt, row),
                        style);
@@ -66,6 +66,7 @@ bool tw_gantt_draw_picture(struct tw_gantt *gantt, struct tw_error *error)
     tw_page_draw_time_axis(page, page->plot);
     forms[gantt->form].draw(gantt);
     tw_gantt_draw_overlay(gantt);
+    tw_gantt_label_bars(gantt);
     tw_gantt_draw_counters(gantt);
     if (gantt->colours.count == 0 && page->plot.height == gantt->rows_height &&
         gantt->overlay.arrows.count == 0)

@@ -17,10 +17,12 @@ static const double least_hatched_width = 6;
 void tw_gantt_place_rows(struct tw_gantt *gantt)
 {
     const double most = gantt->page.settings.height;
-    const double rows = (double)gantt->rows;
+    double rows = 0;
     double lanes = 0;
-    for (size_t i = 0; i < gantt->rows; i++)
+    for (size_t i = 0; i < gantt->rows; i++) {
         lanes += gantt->timeline.rows.items[i].lanes;
+        rows += gantt->timeline.rows.items[i].lanes > 0;
+    }
     const double lane_height = lanes <= 16 ? 22 : 16;
     const double roomy_wait_height = rows <= 16 ? 11 : 6;
     const double wait_height = gantt->overlay.takes_waits ? roomy_wait_height : 0;
@@ -34,9 +36,11 @@ void tw_gantt_place_rows(struct tw_gantt *gantt)
         const double height = gantt->timeline.rows.items[i].lanes * gantt->line_height;
         gantt->places.items[i] =
             (struct tw_row_place){.top = top, .height = height, .wait_height = wait_height * scale};
-        top += height + wait_height * scale + gantt->row_gap;
+        if (height > 0)
+            top += height + wait_height * scale + gantt->row_gap;
     }
     gantt->rows_height = fmax(top, TW_CHART_HEIGHT_MIN);
+    gantt->row_pitch = top / fmax(rows, 1);
     gantt->page.legend = gantt->colours;
 }
 
@@ -125,8 +129,6 @@ static void adorn_row(struct tw_gantt *gantt, size_t row, bool has_triangles)
             tw_draw_mark(canvas, area.x, area.y, colour);
         else if (bar->paint == TW_PAINT_GAP && area.width >= least_hatched_width)
             tw_draw_gap(canvas, area);
-        else if (bar->paint >= TW_PAINT_NAMES)
-            tw_draw_label(canvas, area, colour, tw_gantt_paint_name(gantt, bar->paint));
     }
 }
 
@@ -150,6 +152,20 @@ void tw_gantt_draw_rows(struct tw_gantt *gantt)
     for (size_t row = 0; row < gantt->rows; row++)
         adorn_row(gantt, row, has_triangles);
     tw_gantt_draw_row_names(gantt);
+}
+
+void tw_gantt_label_bars(struct tw_gantt *gantt)
+{
+    for (size_t row = 0; row < gantt->timeline.rows.count; row++) {
+        const struct tw_bars *bars = &gantt->timeline.rows.items[row].bars;
+        for (size_t i = 0; i < bars->count; i++) {
+            const struct tw_bar *bar = &bars->items[i];
+            if (!bar->is_sum && bar->paint >= TW_PAINT_NAMES)
+                tw_draw_label(gantt->page.canvas, area_of(gantt, row, bar),
+                              tw_legend_colour(&gantt->colours, bar->paint),
+                              tw_gantt_paint_name(gantt, bar->paint));
+        }
+    }
 }
 
 /* In the innermost activity, which is the call that sends or receives. */

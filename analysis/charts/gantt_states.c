@@ -10,10 +10,12 @@
 
 enum {
     LEVELS = 24, /* of a line's height */
+    BRIEF_LEVEL = -1,
     COLUMNS_PER_STEP_MIN = 5,
 };
 
 static const double heading_height = 19;
+static const double brief_height = 1.5;
 static const double summed_line_height_max = 26;
 
 static int compare_by_weight(const void *left, const void *right, void *context)
@@ -115,7 +117,7 @@ void tw_gantt_place_states(struct tw_gantt *gantt)
     make_room_for_names(gantt);
 }
 
-/* Whatever occurs at all gets some height, and a gap gets all. */
+/* Whatever occurs at all shows, and a gap does so clearly. */
 static int level_of(const struct tw_gantt *gantt, const struct tw_series *line, size_t column)
 {
     if (line->ticks[column] == 0)
@@ -123,8 +125,10 @@ static int level_of(const struct tw_gantt *gantt, const struct tw_series *line, 
     const double members = gantt->form == TW_FORM_STATES ? 1 : (double)gantt->rows;
     const double share =
         tw_occupancy_mean(&gantt->occupancy, column, line->ticks[column]) / members;
-    const double least = line->paint == TW_PAINT_GAP ? LEVELS / 3 : 2;
-    return (int)fmin(fmax(round(share * LEVELS), least), LEVELS);
+    const int level = (int)fmin(round(share * LEVELS), LEVELS);
+    if (line->paint == TW_PAINT_GAP)
+        return TW_MAX(level, LEVELS / 3);
+    return level < 2 ? BRIEF_LEVEL : level;
 }
 
 static double x_of(const struct tw_gantt *gantt, size_t column)
@@ -140,19 +144,21 @@ static size_t paint_line(const struct tw_gantt *gantt, struct tw_painter *painte
     const struct tw_series *line = line_of(gantt, row, number);
     const double bottom = gantt->page.plot.y + gantt->places.items[row].top +
                           (double)(number + 1) * gantt->line_height - 1.5;
+    const uint32_t colour = tw_legend_colour(&gantt->colours, line->paint);
     size_t boxes = 0;
     for (size_t first = 0, end = 0; first < gantt->occupancy.columns; first = end) {
         const int level = level_of(gantt, line, first);
         while (end < gantt->occupancy.columns && level_of(gantt, line, end) == level)
             end++;
-        const double height = (gantt->line_height - 3) * level / LEVELS;
+        const double height =
+            level == BRIEF_LEVEL ? brief_height : (gantt->line_height - 3) * level / LEVELS;
         const double left = x_of(gantt, first);
-        boxes += level > 0;
-        if (level > 0 && painter)
+        boxes += level != 0;
+        if (level != 0 && painter)
             tw_painter_add(
                 painter,
                 (cairo_rectangle_t){left, bottom - height, x_of(gantt, end) - left, height},
-                tw_legend_colour(&gantt->colours, line->paint));
+                level == BRIEF_LEVEL ? tw_blend(colour, TW_INK, 0.6) : colour);
     }
     return boxes;
 }

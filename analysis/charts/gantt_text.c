@@ -9,16 +9,27 @@
 
 static const char special_signs[TW_PAINT_NAMES] = {
     [TW_PAINT_OTHER] = '*', [TW_PAINT_GAP] = '!', [TW_PAINT_HOLD] = '_'};
-static const struct tw_cell blank = {' ', TW_NONE};
-static const struct tw_cell wait_cell = {'~', TW_NONE};
-static const struct tw_cell path_cell = {'=', TW_NONE};
+static const double least_wait_share = 0.25;
+
+/* What can take a cell: the key's entries, and these two. */
+enum {
+    SLOT_WAIT = TW_LEGEND_ENTRIES_MAX,
+    SLOT_PATH,
+    SLOTS,
+};
+
+struct column {
+    double shares[SLOTS];
+    size_t winner; /* a slot plus one, for what takes the cell whatever its share */
+};
 
 struct writer {
     struct tw_gantt *gantt;
     struct tw_terminal terminal;
-    char letters[TW_PALETTE_COLOURS + 1]; /* by entry of the key */
-    TW_VECTOR(struct tw_cell) cells;      /* of the line in hand */
-    TW_VECTOR(double) shares;             /* that each cell's paint has of it */
+    char letters[TW_PALETTE_COLOURS]; /* by entry of the key */
+    bool is_used[SLOTS];
+    TW_VECTOR(struct column) columns; /* these two: of the line in hand */
+    TW_VECTOR(struct tw_cell) cells;
 };
 
 /* The first free one among the initials, then in the name, and then in the alphabet. */
@@ -38,89 +49,125 @@ static char choose_letter(const char *name, const char *taken)
     return '*';
 }
 
-static struct tw_cell cell_of(const struct writer *writer, uint32_t paint, bool has_most)
+/* The largest chooses first. */
+static void choose_letters(struct writer *writer)
 {
     const struct tw_legend *colours = &writer->gantt->colours;
-    const size_t entry = tw_legend_find(colours, paint);
-    struct tw_cell cell = {special_signs[paint < TW_PAINT_NAMES ? paint : TW_PAINT_OTHER],
-                           tw_legend_colour(colours, paint)};
-    if (entry < colours->first_special)
-        cell.sign = (char)(has_most ? writer->letters[entry] : tolower(writer->letters[entry]));
-    return cell;
-}
-
-static void put_cell(struct writer *writer, size_t column, struct tw_cell cell, double share)
-{
-    if (share > writer->shares.items[column]) {
-        writer->cells.items[column] = cell;
-        writer->shares.items[column] = share;
+    const struct tw_usage *usages = writer->gantt->timeline.usages.items;
+    char taken[TW_PALETTE_COLOURS + 1] = {0};
+    for (size_t round = 0; round < colours->first_special; round++) {
+        size_t largest = 0;
+        double most = -1;
+        for (size_t i = 0; i < colours->first_special; i++) {
+            if (!writer->letters[i] && usages[colours->entries[i].paint].area > most) {
+                most = usages[colours->entries[i].paint].area;
+                largest = i;
+            }
+        }
+        writer->letters[largest] = choose_letter(colours->entries[largest].label, taken);
+        taken[round] = writer->letters[largest];
     }
 }
 
-/* Each column goes to whatever has most of it; a weight above 1 wins in any case. The cell is for
- * what has no paint. */
-static void put_bar(struct writer *writer, const struct tw_bar *bar, double weight,
-                    const struct tw_cell *cell)
+static struct tw_cell cell_of(const struct writer *writer, size_t slot, bool has_most)
 {
-    const size_t first = TW_MIN((size_t)bar->left, writer->cells.count - 1);
-    const size_t end = TW_MIN(TW_MAX((size_t)ceilf(bar->right), first + 1), writer->cells.count);
-    for (size_t column = first; column < end; column++) {
-        const double width = fmin(bar->right, (double)column + 1) - fmax(bar->left, (double)column);
-        const double share = fmax(width * (bar->bottom - bar->top) / TW_BAR_STEPS, 1e-9);
-        const bool has_most = share > 0.5 || bar->lane == TW_LANE_MARKS;
-        if (cell != &wait_cell || share >= 0.25)
-            put_cell(writer, column, cell ? *cell : cell_of(writer, bar->paint, has_most),
-                     bar->paint == TW_PAINT_GAP ? INFINITY : share + weight);
+    if (slot >= SLOT_WAIT)
+        return (struct tw_cell){slot == SLOT_WAIT ? '~' : '=', TW_NONE};
+    const struct tw_legend_entry *entry = &writer->gantt->colours.entries[slot];
+    if (entry->paint < TW_PAINT_NAMES)
+        return (struct tw_cell){special_signs[entry->paint], entry->colour};
+    const char letter = writer->letters[slot];
+    return (struct tw_cell){(char)(has_most ? letter : tolower(letter)), entry->colour};
+}
+
+static size_t slot_of(const struct writer *writer, uint32_t paint)
+{
+    return tw_legend_find(&writer->gantt->colours, paint);
+}
+
+/* A gap wins over all. */
+static void put_bar(struct writer *writer, const struct tw_bar *bar, size_t slot, bool wins)
+{
+    const struct tw_legend_entry *entries = writer->gantt->colours.entries;
+    const size_t first = TW_MIN((size_t)bar->left, writer->columns.count - 1);
+    const size_t end = TW_MIN(TW_MAX((size_t)ceilf(bar->right), first + 1), writer->columns.count);
+    for (size_t i = first; i < end; i++) {
+        struct column *column = &writer->columns.items[i];
+        const double width = fmin(bar->right, (double)i + 1) - fmax(bar->left, (double)i);
+        const bool has_gap = column->winner > 0 && column->winner <= SLOT_WAIT &&
+                             entries[column->winner - 1].paint == TW_PAINT_GAP;
+        column->shares[slot] += fmax(width * (bar->bottom - bar->top) / TW_BAR_STEPS, 1e-9);
+        if ((wins || bar->paint == TW_PAINT_GAP) && !has_gap)
+            column->winner = slot + 1;
     }
+}
+
+static struct tw_cell settle(struct writer *writer, const struct column *column)
+{
+    size_t slot = 0;
+    for (size_t i = 1; i < SLOTS; i++)
+        slot = column->shares[i] > column->shares[slot] ? i : slot;
+    if (column->winner > 0)
+        slot = column->winner - 1;
+    else if (column->shares[slot] <= (slot == SLOT_WAIT ? least_wait_share : 0))
+        return (struct tw_cell){' ', TW_NONE};
+    writer->is_used[slot] = true;
+    return cell_of(writer, slot, column->winner > 0 || column->shares[slot] > 0.5);
 }
 
 /* Without a label, an empty line is left out. */
 static void end_line(struct writer *writer, const char *label)
 {
     bool has_any = false;
-    for (size_t i = 0; i < writer->cells.count; i++)
-        has_any |= writer->shares.items[i] > 0;
+    for (size_t i = 0; i < writer->columns.count; i++) {
+        writer->cells.items[i] = settle(writer, &writer->columns.items[i]);
+        writer->columns.items[i] = (struct column){0};
+        has_any |= writer->cells.items[i].sign != ' ';
+    }
     if (label || has_any)
         tw_terminal_put_line(&writer->terminal, label ? label : "", writer->cells.items);
-    for (size_t i = 0; i < writer->cells.count; i++) {
-        writer->cells.items[i] = blank;
-        writer->shares.items[i] = 0;
-    }
 }
 
-/* Of so many rows from the first. */
-static void put_overlay(struct writer *writer, size_t first, size_t rows)
+static void put_path(struct writer *writer, size_t first_row, size_t rows, bool wins)
 {
     const struct tw_overlay *overlay = &writer->gantt->overlay;
-    for (size_t i = 0; overlay->wait_rows.count > 0; i++) {
-        const struct tw_bars *bars = &overlay->wait_rows.items[first].bars;
-        if (i == bars->count)
-            break;
-        put_bar(writer, &bars->items[i], 2, &wait_cell);
-    }
     for (size_t i = 0; i < overlay->path.count; i++) {
         const struct tw_path_step *step = &overlay->path.items[i];
         const struct tw_bar bar = {(float)step->left, (float)step->right, .bottom = TW_BAR_STEPS};
-        if (step->row >= first && step->row < first + rows)
-            put_bar(writer, &bar, 2, &path_cell);
+        if (step->row >= first_row && step->row < first_row + rows)
+            put_bar(writer, &bar, SLOT_PATH, wins);
+    }
+}
+
+/* The line under a row. */
+static void put_overlay(struct writer *writer, size_t row)
+{
+    const struct tw_overlay *overlay = &writer->gantt->overlay;
+    for (size_t i = 0; overlay->takes_waits && i < overlay->wait_rows.items[row].bars.count; i++)
+        put_bar(writer, &overlay->wait_rows.items[row].bars.items[i], SLOT_WAIT, false);
+    put_path(writer, row, 1, false);
+    end_line(writer, NULL);
+}
+
+static void put_lane(struct writer *writer, const struct tw_bars *bars, unsigned lane)
+{
+    for (size_t i = 0; i < bars->count; i++) {
+        if (bars->items[i].lane == lane)
+            put_bar(writer, &bars->items[i], slot_of(writer, bars->items[i].paint),
+                    lane == TW_LANE_MARKS);
     }
 }
 
 static void put_row(struct writer *writer, size_t number)
 {
     const struct tw_row *row = &writer->gantt->timeline.rows.items[number];
-    for (unsigned lane = 0; lane < TW_LANE_COUNT; lane++) {
-        if (lane >= row->lanes && lane < TW_LANES_MAX)
-            continue;
-        for (size_t i = 0; i < row->bars.count; i++) {
-            if (row->bars.items[i].lane == lane)
-                put_bar(writer, &row->bars.items[i], lane == TW_LANE_MARKS ? 4 : 0, NULL);
-        }
-        if (lane < TW_LANES_MAX)
-            end_line(writer, lane == 0 ? tw_gantt_row_name(writer->gantt, number) : "");
+    for (unsigned lane = 0; lane < row->lanes; lane++) {
+        put_lane(writer, &row->bars, lane);
+        end_line(writer, lane == 0 ? tw_gantt_row_name(writer->gantt, number) : "");
     }
-    put_overlay(writer, number, 1);
-    end_line(writer, NULL);
+    put_lane(writer, &row->bars, TW_LANE_HOLDS);
+    put_lane(writer, &row->bars, TW_LANE_MARKS);
+    put_overlay(writer, number);
 }
 
 static void put_mosaic(struct writer *writer)
@@ -130,16 +177,18 @@ static void put_mosaic(struct writer *writer)
     for (size_t line = 0; line < mosaic->lines; line++) {
         for (size_t column = 0; column < mosaic->columns; column++) {
             const uint32_t paint = mosaic->cells[line * mosaic->columns + column];
-            if (paint != TW_NONE)
-                put_cell(writer, column, cell_of(writer, paint, false),
-                         paint == TW_PAINT_GAP ? INFINITY : 0.1);
-            if (tw_overlay_cell_waits(&gantt->overlay, line, column))
-                put_cell(writer, column, wait_cell, 0.2);
+            const struct tw_bar dot = {(float)column, (float)column + 1, paint,
+                                       .bottom = TW_BAR_STEPS / 2};
+            if (paint != TW_PAINT_GAP && tw_overlay_cell_waits(&gantt->overlay, line, column))
+                put_bar(writer, &dot, SLOT_WAIT, false);
+            else if (paint != TW_NONE)
+                put_bar(writer, &dot, slot_of(writer, paint), false);
         }
-        put_overlay(writer, line * mosaic->rows_per_line, mosaic->rows_per_line);
+        put_path(writer, line * mosaic->rows_per_line, mosaic->rows_per_line, true);
         for (size_t i = 0; i < mosaic->rare.count; i++) {
-            if (tw_mosaic_line(mosaic, mosaic->rare.items[i].row) == line)
-                put_bar(writer, &mosaic->rare.items[i].bar, (double)i + 4, NULL);
+            const struct tw_rare_bar *rare = &mosaic->rare.items[i];
+            if (tw_mosaic_line(mosaic, rare->row) == line)
+                put_bar(writer, &rare->bar, slot_of(writer, rare->bar.paint), true);
         }
         end_line(writer, tw_gantt_row_name(gantt, line * mosaic->rows_per_line));
     }
@@ -152,32 +201,32 @@ static void put_mosaic(struct writer *writer)
 static void put_state(struct writer *writer, const struct tw_series *line, double members)
 {
     const struct tw_occupancy *occupancy = &writer->gantt->occupancy;
+    const uint32_t colour = tw_legend_colour(&writer->gantt->colours, line->paint);
     for (size_t cell = 0; cell < writer->cells.count; cell++) {
         const size_t column = cell * occupancy->columns / writer->cells.count;
         const double share = tw_occupancy_mean(occupancy, column, line->ticks[column]) / members;
-        const char *sign = share >= 0.75 ? "#" : share >= 0.25 ? "+" : ".";
-        const uint32_t colour = tw_legend_colour(&writer->gantt->colours, line->paint);
-        put_cell(writer, cell, (struct tw_cell){*sign, share >= 0.25 ? colour : TW_NONE}, share);
+        const size_t level = (size_t)(share > 0) + (share >= 0.25) + (share >= 0.75);
+        writer->cells.items[cell] = (struct tw_cell){" .+#"[level], level > 1 ? colour : TW_NONE};
     }
-    end_line(writer, tw_gantt_paint_name(writer->gantt, line->paint));
+    tw_terminal_put_line(&writer->terminal, tw_gantt_paint_name(writer->gantt, line->paint),
+                         writer->cells.items);
 }
 
 static void put_states(struct writer *writer)
 {
     struct tw_gantt *gantt = writer->gantt;
+    struct tw_terminal *terminal = &writer->terminal;
     const bool is_summed = gantt->form == TW_FORM_SUMMED_STATES;
     const size_t height = gantt->page.settings.height;
     tw_gantt_choose_lines(gantt, is_summed ? height : height / gantt->rows - 1);
     for (size_t row = 0; row < gantt->places.count; row++) {
         const struct tw_row_place *place = &gantt->places.items[row];
-        tw_terminal_put_heading(&writer->terminal,
-                                is_summed ? tw_format_plural(gantt->rows, "location").text
-                                          : tw_gantt_row_name(gantt, row));
+        tw_terminal_put_heading(terminal, is_summed ? tw_format_plural(gantt->rows, "location").text
+                                                    : tw_gantt_row_name(gantt, row));
         for (size_t i = 0; i < place->lines; i++)
             put_state(writer, &gantt->occupancy.series.items[place->first_line + i],
                       is_summed ? (double)gantt->rows : 1);
-        put_overlay(writer, row, 1);
-        end_line(writer, NULL);
+        put_overlay(writer, row);
     }
 }
 
@@ -190,14 +239,12 @@ static void put_key(struct writer *writer)
         tw_terminal_put_key(terminal, (struct tw_cell){'+', TW_NONE}, "1/4 or more");
         tw_terminal_put_key(terminal, (struct tw_cell){'.', TW_NONE}, "less");
     }
-    for (size_t i = 0; i < gantt->colours.count && !gantt->settings.is_by_activity; i++) {
-        const struct tw_legend_entry *entry = &gantt->colours.entries[i];
-        tw_terminal_put_key(terminal, cell_of(writer, entry->paint, true), entry->label);
+    for (size_t slot = 0; slot < SLOTS; slot++) {
+        const char *overlaid = slot == SLOT_WAIT ? "waiting" : "critical path";
+        if (writer->is_used[slot])
+            tw_terminal_put_key(terminal, cell_of(writer, slot, true),
+                                slot < SLOT_WAIT ? gantt->colours.entries[slot].label : overlaid);
     }
-    if (gantt->overlay.takes_waits)
-        tw_terminal_put_key(terminal, wait_cell, "waiting");
-    if (gantt->overlay.takes_path)
-        tw_terminal_put_key(terminal, path_cell, "critical path");
     if (gantt->form == TW_FORM_ROWS && gantt->colours.first_special > 0)
         tw_page_note(&gantt->page, "A small letter has at most half of its column.");
     if (gantt->colours.count == 0)
@@ -208,9 +255,8 @@ static void put_chart(struct writer *writer)
 {
     struct tw_gantt *gantt = writer->gantt;
     struct tw_page *page = &gantt->page;
-    for (size_t i = 0; i < gantt->colours.first_special; i++)
-        writer->letters[i] = choose_letter(gantt->colours.entries[i].label, writer->letters);
-    end_line(writer, NULL);
+    if (!gantt->settings.is_by_activity)
+        choose_letters(writer);
     if (gantt->form == TW_FORM_MOSAIC)
         put_mosaic(writer);
     else if (gantt->settings.is_by_activity)
@@ -232,7 +278,7 @@ bool tw_gantt_write_text(struct tw_gantt *gantt, struct tw_error *error)
         .terminal = {gantt->settings.text, gantt->settings.has_colours, gantt->label_characters,
                      .columns = columns},
     };
-    const bool fine = TW_EXTEND(&writer.cells, columns) && TW_EXTEND(&writer.shares, columns);
+    const bool fine = TW_EXTEND(&writer.cells, columns) && TW_EXTEND(&writer.columns, columns);
     if (*page->settings.title)
         tw_terminal_put_heading(&writer.terminal, page->settings.title);
     if (gantt->rows == 0)
@@ -243,7 +289,7 @@ bool tw_gantt_write_text(struct tw_gantt *gantt, struct tw_error *error)
     tw_terminal_put_paragraph(&writer.terminal, tw_page_footer(page));
     tw_terminal_free(&writer.terminal);
     TW_FREE(&writer.cells);
-    TW_FREE(&writer.shares);
+    TW_FREE(&writer.columns);
     return (fine && !gantt->settings.text->failed && !page->notes.failed && !page->footer.failed) ||
            tw_fail_memory(error);
 }

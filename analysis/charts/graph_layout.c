@@ -36,9 +36,12 @@ static Agnode_t *find_node(Agraph_t *graph, size_t number)
     return agnode(graph, name, 0);
 }
 
+/* Graphviz counts upwards. Sideways it puts the first boxes lowest, so that is left upside down. */
 static struct tw_spot spot_of(Agraph_t *graph, pointf point)
 {
-    return (struct tw_spot){point.x - GD_bb(graph).LL.x, GD_bb(graph).UR.y - point.y};
+    const boxf bounds = GD_bb(graph);
+    return (struct tw_spot){point.x - bounds.LL.x,
+                            GD_flip(graph) ? point.y - bounds.LL.y : bounds.UR.y - point.y};
 }
 
 static void centre(cairo_rectangle_t *box, struct tw_spot middle)

@@ -5,7 +5,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 enum {
     PANELS_DEFAULT = 6,
@@ -83,6 +82,7 @@ static void draw_logarithmic_axis(const struct tw_profile_chart *chart,
                                   const struct histogram *histogram, double tick_ns)
 {
     static const double factors[] = {1, 2, 5};
+    static const char *const units[] = {"fs", "ps", "ns", "µs", "ms", "s"};
     const double least_distance = 42;
     const cairo_rectangle_t plot = histogram->plot;
     const double decade = x_of(histogram, log2(10)) - x_of(histogram, 0);
@@ -93,10 +93,9 @@ static void draw_logarithmic_axis(const struct tw_profile_chart *chart,
             const double x = x_of(histogram, log2(ns / tick_ns));
             if (exponent % decades_per_tick != 0 || x < plot.x || x > plot.x + plot.width)
                 continue;
+            const int unit = TW_MIN((exponent + 6) / 3, (int)TW_COUNT(units) - 1);
             char label[80];
-            const struct tw_label brief = tw_format_brief(ns / 1e9);
-            const int digits = (int)strspn(brief.text, "0123456789.e+-");
-            snprintf(label, sizeof label, "%.*s %ss", digits, brief.text, brief.text + digits);
+            snprintf(label, sizeof label, "%g %s", ns / pow(1000, unit - 2), units[unit]);
             tw_axis_draw_tick(chart->page.canvas, plot, TW_PAGE_MARGIN, x, label);
         }
     }
@@ -160,7 +159,9 @@ static void draw_heading(struct tw_profile_chart *chart, const struct histogram 
 static void draw_panel(struct tw_profile_chart *chart, size_t row, cairo_rectangle_t plot)
 {
     struct histogram histogram = {.activity = &chart->rows.items[row], .plot = plot};
-    count_bins(&histogram, chart->settings.scale, (size_t)fmin(fmax(plot.width / 5, 10), BINS_MAX));
+    /* Few instances in many bins would be only noise. */
+    const double bins = fmin(plot.width / 5, 6 * sqrt((double)histogram.activity->durations.count));
+    count_bins(&histogram, chart->settings.scale, (size_t)fmin(fmax(bins, 20), BINS_MAX));
     draw_axes(chart, &histogram);
     draw_bars(chart, &histogram, tw_legend_colour(&chart->colours, chart->paints.items[row]));
     draw_heading(chart, &histogram);

@@ -3,8 +3,6 @@
 #include <math.h>
 
 static const double own_bar_columns = 1.5;
-/* So that a slice of no length still has a share. */
-static const double least_columns = 1e-9;
 
 static void count_area(struct tw_lane *lane, uint32_t paint, double columns)
 {
@@ -14,35 +12,40 @@ static void count_area(struct tw_lane *lane, uint32_t paint, double columns)
     }
 }
 
-/* A gap is never among the others. */
-static bool outweighs(const double *sums, uint32_t paint, uint32_t other)
+/* A share and its paint in one number, which sorts by the share. A gap is never among the others.
+ */
+static uint64_t key_of(uint32_t paint, double columns)
 {
-    return other != TW_PAINT_GAP && (paint == TW_PAINT_GAP || sums[paint] > sums[other]);
+    const uint64_t share = (uint64_t)(int64_t)(columns * 0x1p24) + 1;
+    return (paint == TW_PAINT_GAP ? UINT32_MAX : share) << 32 | paint;
 }
 
-/* Moves the largest shares to the front, and sums the rest behind them. Returns their number. */
-static size_t keep_largest(struct tw_lane *lane)
+/* Leaves only the largest shares in the list, and sums the rest as others. The keys sink through
+ * the ranks without a branch, since their order cannot be guessed. */
+static void keep_largest(struct tw_lane *lane)
 {
     uint32_t *paints = lane->summed.items;
     double *sums = lane->sums.items;
-    if (lane->summed.count <= TW_SHARES_MAX)
-        return lane->summed.count;
-    for (size_t i = 1; i < lane->summed.count; i++) {
-        const uint32_t paint = paints[i];
-        size_t place = TW_MIN(i, TW_SHARES_MAX);
-        paints[i] = paints[place];
-        for (; place > 0 && outweighs(sums, paint, paints[place - 1]); place--)
-            paints[place] = paints[place - 1];
-        paints[place] = paint;
-    }
+    uint64_t ranks[TW_SHARES_MAX] = {0};
     double others = 0;
-    for (size_t i = TW_SHARES_MAX; i < lane->summed.count; i++) {
-        others += sums[paints[i]];
-        sums[paints[i]] = 0;
+    for (size_t i = 0; i < lane->summed.count; i++) {
+        uint64_t key = key_of(paints[i], sums[paints[i]]);
+#pragma GCC unroll 8
+        for (size_t rank = 0; rank < TW_SHARES_MAX; rank++) {
+            const uint64_t held = ranks[rank];
+            ranks[rank] = TW_MAX(held, key);
+            key = TW_MIN(held, key);
+        }
+        /* What falls out is no key at first, and so stands for the others, which have no sum yet.
+         */
+        others += sums[(uint32_t)key];
+        sums[(uint32_t)key] = 0;
     }
+    for (size_t rank = 0; rank < TW_SHARES_MAX; rank++)
+        paints[rank] = (uint32_t)ranks[rank];
     sums[TW_PAINT_OTHER] = others;
     paints[TW_SHARES_MAX] = TW_PAINT_OTHER;
-    return TW_SHARES_MAX + 1;
+    lane->summed.count = TW_SHARES_MAX + 1;
 }
 
 static void sort_paints(uint32_t *paints, size_t count)
@@ -78,12 +81,14 @@ static void end_column(struct tw_lane *lane)
         return;
     for (size_t i = 0; i < lane->summed.count; i++)
         count_area(lane, lane->summed.items[i], lane->sums.items[lane->summed.items[i]]);
-    const size_t shares = keep_largest(lane);
+    if (lane->summed.count > TW_SHARES_MAX)
+        keep_largest(lane);
+    const size_t shares = lane->summed.count;
     sort_paints(lane->summed.items, shares);
     double total = 0;
     for (size_t i = 0; i < shares; i++)
         total += lane->sums.items[lane->summed.items[i]];
-    const double span = TW_MAX(lane->right - lane->left, total);
+    const double steps_per_column = TW_BAR_STEPS / TW_MAX(lane->right - lane->left, total);
     struct tw_bar column[TW_SHARES_MAX + 1];
     size_t count = 0;
     double filled = 0;
@@ -92,7 +97,7 @@ static void end_column(struct tw_lane *lane)
         const uint32_t paint = lane->summed.items[i];
         filled += lane->sums.items[paint];
         lane->sums.items[paint] = 0;
-        uint8_t bottom = (uint8_t)floor(filled / span * TW_BAR_STEPS + 0.5);
+        uint8_t bottom = (uint8_t)floor(filled * steps_per_column + 0.5);
         /* A gap always shows, and so does a column that is all but empty. */
         if (bottom <= top && (paint == TW_PAINT_GAP || (i + 1 == shares && top == 0)))
             bottom = (uint8_t)TW_MIN(top + 1, TW_BAR_STEPS);
@@ -122,13 +127,10 @@ static void add_to_column(struct tw_lane *lane, double left, double right, uint3
         lane->left = left;
         lane->edge = floor(left) + 1;
     }
-    if (!TW_EXTEND(&lane->sums, (size_t)paint + 1) ||
-        (lane->sums.items[paint] == 0 && !TW_PUSH(&lane->summed, paint))) {
+    if (TW_RESERVE(&lane->summed, (size_t)paint + 2) && TW_EXTEND(&lane->sums, (size_t)paint + 1))
+        tw_lane_sum(lane, left, right, paint);
+    else
         lane->bars->failed = true;
-        return;
-    }
-    lane->sums.items[paint] += TW_MAX(right - left, least_columns);
-    lane->right = right;
 }
 
 void tw_lane_add_slowly(struct tw_lane *lane, double left, double right, uint32_t paint)

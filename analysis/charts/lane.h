@@ -46,8 +46,8 @@ struct tw_lane {
     struct tw_usage *usages; /* by paint; or NULL */
     uint8_t number;
 
-    TW_VECTOR(double) sums; /* by paint, for the column in hand */
-    TW_VECTOR(uint32_t) summed;
+    TW_VECTOR(double) sums;     /* by paint, for the column in hand */
+    TW_VECTOR(uint32_t) summed; /* with room for one more than there are sums */
     double left;
     double right;
     double edge;     /* where the column in hand ends; 0 if there is none */
@@ -57,15 +57,26 @@ struct tw_lane {
 
 void tw_lane_add_slowly(struct tw_lane *lane, double left, double right, uint32_t paint);
 
+/* For a slice in the column in hand, whose paint has a sum. Whether the paint is new to the column
+ * is as good as random, so no branch depends on that. */
+static inline void tw_lane_sum(struct tw_lane *lane, double left, double right, uint32_t paint)
+{
+    /* So that a slice of no length still has a share. */
+    const double least_columns = 1e-9;
+    const double sum = lane->sums.items[paint];
+    lane->summed.items[lane->summed.count] = paint;
+    lane->summed.count += !(sum > 0);
+    lane->sums.items[paint] = sum + (right - left + least_columns);
+    lane->right = right;
+}
+
 /* Slices come in order, and do not overlap. */
 static inline void tw_lane_add(struct tw_lane *lane, double left, double right, uint32_t paint)
 {
-    if (right < lane->edge && paint < lane->sums.count && lane->sums.items[paint] > 0) {
-        lane->sums.items[paint] += right - left;
-        lane->right = right;
-    } else {
+    if (right < lane->edge && paint < lane->sums.count)
+        tw_lane_sum(lane, left, right, paint);
+    else
         tw_lane_add_slowly(lane, left, right, paint);
-    }
 }
 
 /* Ends a row, and makes the lane ready for the next. */

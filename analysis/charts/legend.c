@@ -5,7 +5,8 @@
 #include <string.h>
 
 enum {
-    SEATS_FOR_LONG_BARS = 2
+    SEATS_FOR_LONG_BARS = 2,
+    SLIVERS_PER_LARGEST = 50,
 };
 
 const struct tw_legend_entry tw_legend_specials[TW_PAINT_NAMES] = {
@@ -25,13 +26,14 @@ static int compare_entries(const void *left, const void *right)
     return a->rank != b->rank ? TW_COMPARE(a->rank, b->rank) : strcmp(a->label, b->label);
 }
 
-/* The earlier of two entries with one wish gets it. No other is moved for the later one's sake. */
-static void grant(struct tw_legend *legend, const size_t *wishes)
+/* Serves the entries from the first up to the end. The earlier of two with one wish gets it, and no
+ * other is moved for the later one's sake. */
+static void grant(struct tw_legend *legend, const size_t *wishes, size_t first, size_t end,
+                  bool *is_taken)
 {
-    bool is_taken[TW_PALETTE_COLOURS] = {0};
     bool is_served[TW_PALETTE_COLOURS] = {0};
     for (int round = 0; round < 2; round++) {
-        for (size_t i = 0; i < legend->first_special; i++) {
+        for (size_t i = first; i < end; i++) {
             size_t place = wishes[i];
             if (is_served[i] || (round == 0 && is_taken[place]))
                 continue;
@@ -41,6 +43,21 @@ static void grant(struct tw_legend *legend, const size_t *wishes)
             legend->entries[i].colour = tw_palette[place];
         }
     }
+}
+
+/* Slivers come and go from chart to chart, and so must have no say in the others' colours. */
+static void grant_by_area(struct tw_legend *legend, const size_t *wishes,
+                          const struct tw_usages *usages)
+{
+    const struct tw_legend_entry *entries = legend->entries;
+    size_t large = 0;
+    while (large < legend->count &&
+           usages->items[entries[large].paint].area * SLIVERS_PER_LARGEST >=
+               usages->items[entries[0].paint].area)
+        large++;
+    bool is_taken[TW_PALETTE_COLOURS] = {0};
+    grant(legend, wishes, 0, large, is_taken);
+    grant(legend, wishes, large, legend->count, is_taken);
 }
 
 /* The name with no entry yet that has the most area, or the longest bar; 0 if there is none. */
@@ -83,7 +100,7 @@ bool tw_legend_choose(struct tw_legend *legend, const struct tw_usages *usages,
         legend->first_special = ++legend->count;
     }
     free(wish_of_name);
-    grant(legend, wishes);
+    grant_by_area(legend, wishes, usages);
     qsort(legend->entries, legend->count, sizeof *legend->entries, compare_entries);
     const bool has_others = find_next(legend, usages, false) != 0;
     for (size_t paint = 0; paint < TW_PAINT_NAMES; paint++) {
@@ -101,7 +118,7 @@ void tw_legend_order(struct tw_legend *legend, const struct tw_chart_file *file)
     qsort(legend->entries, legend->first_special, sizeof *legend->entries, compare_entries);
     for (size_t i = 0; i < legend->first_special; i++)
         wishes[i] = (3 * (uint64_t)legend->entries[i].rank + 1) % TW_PALETTE_COLOURS;
-    grant(legend, wishes);
+    grant(legend, wishes, 0, legend->first_special, (bool[TW_PALETTE_COLOURS]){0});
 }
 
 void tw_legend_add(struct tw_legend *legend, enum tw_swatch swatch, uint32_t colour,
@@ -169,7 +186,8 @@ static void draw_swatch(const struct tw_legend_entry *entry, struct tw_canvas *c
         tw_draw_frame(canvas, box, entry->colour);
         break;
     case TW_SWATCH_ARROW:
-        tw_draw_arrow(canvas, (tw_line){x, box.y, side - 1, side - 1}, true);
+        tw_put_arrow(canvas, (tw_line){x, box.y, side - 1, side - 1}, true);
+        tw_draw_arrows(canvas);
         break;
     case TW_SWATCH_PATH:
         tw_draw_box(canvas, box, TW_OTHER_COLOUR);

@@ -198,7 +198,8 @@ static void size_grid(struct grid *grid)
                    side_title_width + fmin(width, fmin(name_width_max, page->plot.width / 3)));
     const double fitting = fmin(page->plot.width, page->settings.height) / (double)grid->bins;
     grid->cell_side = fmin(fitting < 1 ? fitting : floor(fitting * 2) / 2, cell_side_max);
-    page->plot.width = page->plot.height = grid->cell_side * (double)grid->bins;
+    page->plot.height = grid->cell_side * (double)grid->bins;
+    tw_page_narrow(page, page->plot.height);
 }
 
 static void explain(const struct grid *grid)

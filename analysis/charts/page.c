@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 static const double title_height = 24;
+static const double narrowed_width_min = 400;
 static const struct tw_text_style title_style = {.size = 12, .bold = true, .colour = TW_INK};
 static const struct tw_text_style caption_style = {.size = 10, .colour = TW_INK};
 static const struct tw_text_style warning_style = {.size = 9, .bold = true, .colour = 0xC21E08};
@@ -21,6 +22,7 @@ bool tw_page_open(struct tw_page *page, const struct tw_trace *trace,
     struct tw_chart_settings *own = &page->settings;
     const char *command = tw_catalog_property(&trace->catalog, "command");
     *own = *settings;
+    page->has_width = own->width > 0;
     page->has_window = own->window.from > -TW_TIME_MAX || own->window.to < TW_TIME_MAX;
     own->width = own->width ? own->width : TW_CHART_WIDTH_DEFAULT;
     own->height = own->height ? own->height : default_height;
@@ -49,6 +51,14 @@ void tw_page_indent(struct tw_page *page, double width)
 {
     page->plot.x += ceil(width);
     page->plot.width -= ceil(width);
+}
+
+void tw_page_narrow(struct tw_page *page, double plot_width)
+{
+    const double needed = fmax(page->plot.x + plot_width + TW_PAGE_MARGIN, narrowed_width_min);
+    page->plot.width = plot_width;
+    if (!page->has_width)
+        page->settings.width = (unsigned)fmin(ceil(needed), page->settings.width);
 }
 
 void tw_page_note(struct tw_page *page, const char *format, ...)

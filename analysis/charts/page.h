@@ -12,7 +12,9 @@
 struct tw_page {
     /* With its defaults, and a window that lies within the trace and is longer than nothing. */
     struct tw_chart_settings settings;
-    bool has_window; /* the caller has set one */
+    bool has_window; /* these two: the caller has set it */
+    bool has_width;
+
     const struct tw_trace *trace;
     struct tw_canvas *canvas; /* NULL if the settings name no picture */
     cairo_t *cairo;           /* once it has begun */
@@ -35,6 +37,9 @@ void tw_page_free(struct tw_page *page);
 
 /* Takes room for labels from the plot's left. */
 void tw_page_indent(struct tw_page *page, double width);
+
+/* For a plot that has turned out narrow: narrows the page too, unless its width was chosen. */
+void tw_page_narrow(struct tw_page *page, double plot_width);
 
 /* Adds a sentence. */
 void tw_page_note(struct tw_page *page, const char *format, ...) TW_PRINTF(2, 3);

@@ -61,7 +61,6 @@ struct tw_profile_chart *tw_profile_chart_start(struct tw_pass *pass,
     return NULL;
 }
 
-/* By exclusive time, which is what decides the colours of a Gantt chart too. */
 static bool choose_colours(struct tw_profile_chart *chart, struct tw_error *error)
 {
     const struct tw_catalog *catalog = &chart->page.trace->catalog;
@@ -75,7 +74,7 @@ static bool choose_colours(struct tw_profile_chart *chart, struct tw_error *erro
             TW_PAINT_NAMES + tw_interner_find(&catalog->names, row->name, strlen(row->name));
         chart->paints.items[i] = paint;
         if (row->seen)
-            usages.items[paint].area += (double)row->exclusive + DBL_MIN;
+            usages.items[paint].area += (double)row->inclusive + DBL_MIN;
     }
     const bool fine = tw_legend_choose(&chart->colours, &usages, catalog, error);
     TW_FREE(&usages);

@@ -58,7 +58,7 @@ void tw_draw_mark(struct tw_canvas *canvas, double x, double top, uint32_t colou
     tw_stroke_path(canvas, 0.4, TW_INK);
 }
 
-void tw_draw_arrow(struct tw_canvas *canvas, tw_line line, bool has_head)
+void tw_put_arrow(struct tw_canvas *canvas, tw_line line, bool has_head)
 {
     const double head = has_head ? 4.2 : 0;
     cairo_t *cairo = tw_canvas_cairo(canvas);
@@ -71,10 +71,14 @@ void tw_draw_arrow(struct tw_canvas *canvas, tw_line line, bool has_head)
     cairo_line_to(cairo, x, y);
     cairo_line_to(cairo, x - head * cos(angle + 0.33), y - head * sin(angle + 0.33));
     cairo_close_path(cairo);
-    put_halo(canvas, 1.5, 0.7);
+}
+
+void tw_draw_arrows(struct tw_canvas *canvas)
+{
+    put_halo(canvas, 1.4, 0.6);
     tw_canvas_set_colour(canvas, 0x000000);
-    cairo_fill_preserve(cairo);
-    tw_stroke_path(canvas, 0.55, 0x000000);
+    cairo_fill_preserve(tw_canvas_cairo(canvas));
+    tw_stroke_path(canvas, 0.5, 0x000000);
 }
 
 void tw_stroke_critical_path(struct tw_canvas *canvas, double width)
@@ -120,5 +124,11 @@ void tw_draw_label(struct tw_canvas *canvas, cairo_rectangle_t area, uint32_t co
         (area.width < 90 && tw_canvas_text_width(canvas, text, style) > area.width - 3))
         return;
     style.width_max = area.width - 3;
-    tw_canvas_text(canvas, area.x + area.width / 2, area.y + area.height / 2, text, style);
+    const double x = area.x + area.width / 2;
+    const double y = area.y + area.height / 2;
+    const double width = tw_canvas_text_width(canvas, text, style) + 2;
+    tw_draw_box(canvas,
+                (cairo_rectangle_t){x - width / 2, y - style.size / 2, width, style.size + 0.5},
+                colour);
+    tw_canvas_text(canvas, x, y, text, style);
 }

@@ -7,6 +7,7 @@ enum {
 /* What a lane shows at present. The begin and the depth tell instances of one name apart. */
 struct occupant {
     int64_t since;
+    double left; /* the same, in columns */
     int64_t begin;
     size_t depth;
     uint32_t name;
@@ -20,13 +21,14 @@ struct builder {
     struct tw_usages usages;
     TW_VECTOR(double) next_marks; /* by paint: the first column, over all rows, where one shows */
     double first_column;          /* of the row in hand, counted like that */
+    unsigned other_kinds;         /* a bit for each that the row has, apart from begins and ends */
     size_t occupied;
     struct occupant occupants[TW_LANES_MAX];
     struct tw_lane lanes[TW_LANE_COUNT];
 };
 
-static inline void add_slice(struct builder *builder, size_t lane, int64_t from, int64_t to,
-                             uint32_t paint)
+static void add_slice(struct builder *builder, size_t lane, int64_t from, int64_t to,
+                      uint32_t paint)
 {
     const struct tw_ruler *ruler = &builder->ruler;
     if (tw_window_meets(ruler->window, from, to))
@@ -38,22 +40,41 @@ static inline void add_slice(struct builder *builder, size_t lane, int64_t from,
 static inline void occupy(struct builder *builder, size_t lane, const struct tw_stack *stack,
                           size_t depth, int64_t time)
 {
-    struct occupant *old = &builder->occupants[lane];
-    struct occupant next = {.since = time, .depth = depth};
-    if (depth > 0) {
-        next.begin = stack->items[depth - 1].begin;
-        next.name = stack->items[depth - 1].name;
-    }
-    if (next.depth == old->depth && next.begin == old->begin && next.name == old->name)
+    static const struct tw_frame none;
+    const struct tw_frame *frame = depth > 0 ? &stack->items[depth - 1] : &none;
+    const struct occupant old = builder->occupants[lane];
+    if (depth == old.depth && frame->begin == old.begin && frame->name == old.name)
         return;
-    if (old->depth > 0)
-        add_slice(builder, lane, old->since, time, TW_PAINT_NAMES + old->name);
-    *old = next;
+    const double place = tw_ruler_place(&builder->ruler, time);
+    builder->occupants[lane] = (struct occupant){time, place, frame->begin, depth, frame->name};
+    if (old.depth > 0 && tw_window_meets(builder->ruler.window, old.since, time))
+        tw_lane_add(&builder->lanes[lane], old.left, place, TW_PAINT_NAMES + old.name);
 }
 
+__attribute__((noinline)) static void occupy_only_lane(struct builder *builder,
+                                                       const struct tw_stack *stack, int64_t time)
+{
+    occupy(builder, 0, stack, stack->count, time);
+}
+
+/* Nearly all of a dense trace's steps go from one activity to another within a column. */
 static void follow_innermost(void *context, const struct tw_stack *stack, int64_t time)
 {
-    occupy(context, 0, stack, stack->count, time);
+    struct builder *builder = context;
+    struct occupant *occupant = builder->occupants;
+    struct tw_lane *lane = builder->lanes;
+    const size_t depth = stack->count;
+    const uint32_t paint = TW_PAINT_NAMES + occupant->name;
+    const double place =
+        (double)(time - builder->ruler.window.from) * builder->ruler.columns_per_tick;
+    if (place >= lane->edge || place < 0 || time > builder->ruler.window.to || depth == 0 ||
+        occupant->depth == 0 || depth == occupant->depth || paint >= lane->sums.count) {
+        occupy_only_lane(builder, stack, time);
+        return;
+    }
+    const struct tw_frame *frame = &stack->items[depth - 1];
+    tw_lane_sum(lane, occupant->left, place, paint);
+    *occupant = (struct occupant){time, place, frame->begin, depth, frame->name};
 }
 
 static void follow_levels(void *context, const struct tw_stack *stack, int64_t time)
@@ -95,6 +116,7 @@ static void follow_other(void *context, const struct tw_event *event, const stru
 {
     struct builder *builder = context;
     (void)stack;
+    builder->other_kinds |= 1U << event->kind;
     if (event->kind == TW_KIND_GAP) {
         vacate(builder, event->time);
         add_slice(builder, 0, event->time, tw_event_end(event), TW_PAINT_GAP);
@@ -128,12 +150,15 @@ static void end_location(void *context, uint32_t location)
         tw_lane_finish(&builder->lanes[lane]);
     if (timeline->mosaic_lines == 0) {
         builder->bars.failed |= !keep_row(&timeline->rows.items[row], &builder->bars);
+        if (builder->bars.count == 0 && builder->other_kinds == 1U << TW_KIND_COUNTER)
+            timeline->rows.items[row].lanes = 0;
     } else if (builder->bars.count > 0) {
         pthread_mutex_lock(&timeline->mosaic_lock);
         builder->bars.failed |= !tw_mosaic_add_row(&timeline->mosaic, row, &builder->bars);
         pthread_mutex_unlock(&timeline->mosaic_lock);
     }
     builder->bars.count = 0;
+    builder->other_kinds = 0;
     builder->first_column += builder->ruler.columns + 2 * MARK_COLUMNS;
 }
 

@@ -13,7 +13,7 @@
 #include <pthread.h>
 
 struct tw_row {
-    unsigned lanes;
+    unsigned lanes; /* 0 for a location that only carries counters */
     struct tw_bars bars;
 };
 
