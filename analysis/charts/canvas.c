@@ -156,6 +156,7 @@ static PangoRectangle lay_out(struct tw_canvas *canvas, const char *text,
     pango_font_description_set_weight(font, style.bold ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_NORMAL);
     pango_layout_set_font_description(canvas->layout, font);
     pango_font_description_free(font);
+    pango_layout_set_attributes(canvas->layout, NULL);
     pango_layout_set_ellipsize(canvas->layout, PANGO_ELLIPSIZE_MIDDLE);
     pango_layout_set_text(canvas->layout, shorten(canvas, text, TEXT_CHARACTERS_MAX), -1);
     pango_layout_set_width(canvas->layout,
@@ -188,12 +189,30 @@ void tw_canvas_text(struct tw_canvas *canvas, double x, double y, const char *te
                 y - pango_units_to_double(extent.height) / 2, style.colour);
 }
 
+/* No line ends between a number and its unit. */
+static void bind_numbers(PangoLayout *layout)
+{
+    const char *text = pango_layout_get_text(layout);
+    PangoAttrList *attributes = pango_attr_list_new();
+    for (guint i = 0; text[i]; i++) {
+        if (!g_ascii_isdigit(text[i]) || text[i + 1] != ' ' || !text[i + 2])
+            continue;
+        PangoAttribute *binding = pango_attr_allow_breaks_new(FALSE);
+        binding->start_index = i;
+        binding->end_index = (guint)(g_utf8_next_char(text + i + 2) - text);
+        pango_attr_list_insert(attributes, binding);
+    }
+    pango_layout_set_attributes(layout, attributes);
+    pango_attr_list_unref(attributes);
+}
+
 static PangoRectangle lay_out_paragraph(struct tw_canvas *canvas, const char *text,
                                         struct tw_text_style style)
 {
     lay_out(canvas, "", style);
     pango_layout_set_ellipsize(canvas->layout, PANGO_ELLIPSIZE_NONE);
     pango_layout_set_text(canvas->layout, shorten(canvas, text, PARAGRAPH_CHARACTERS_MAX), -1);
+    bind_numbers(canvas->layout);
     PangoRectangle extent;
     pango_layout_get_extents(canvas->layout, NULL, &extent);
     return extent;

@@ -150,7 +150,7 @@ bool tw_draw_flame_graph(struct tw_profile_chart *chart, struct tw_error *error)
     place_frames(&flame);
     fill_key(&flame);
     if (flame.too_narrow > 0)
-        tw_page_note(page, "Too narrow for a box: %s, summed among the others.",
+        tw_page_note(page, "Too narrow to show apart: %s.",
                      tw_format_plural(flame.too_narrow, "path").text);
     page->plot.height = flame.levels * TW_FLAME_LEVEL_HEIGHT;
     tw_page_begin(page, TW_AXIS_HEIGHT);

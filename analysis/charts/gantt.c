@@ -166,6 +166,7 @@ static bool gather(struct tw_gantt *gantt, struct tw_pass *shared, struct tw_err
     struct tw_pass *pass = gantt->copy ? &own : shared;
     gantt->curves.ruler = gantt->ruler;
     const bool fine = start_rows(gantt, pass, error) &&
+                      tw_losses_start(&gantt->losses, pass, gantt->ruler.window, error) &&
                       tw_curves_start(&gantt->curves, pass, error) &&
                       (!gantt->copy || tw_pass_run(&own, error));
     tw_pass_free(&own);
@@ -286,6 +287,7 @@ void tw_gantt_free(struct tw_gantt *gantt)
         tw_waits_free(gantt->waits);
     tw_overlay_free(&gantt->overlay);
     tw_curves_free(&gantt->curves);
+    tw_losses_free(&gantt->losses);
     tw_occupancy_free(&gantt->occupancy);
     tw_timeline_free(&gantt->timeline);
     tw_page_free(&gantt->page);

@@ -40,6 +40,7 @@ struct tw_gantt {
 
     struct tw_timeline timeline;
     struct tw_occupancy occupancy;
+    struct tw_losses losses;
     struct tw_curves curves;
     struct tw_overlay overlay;
     struct tw_waits *waits; /* or NULL */

@@ -60,10 +60,13 @@ bool tw_gantt_draw_picture(struct tw_gantt *gantt, struct tw_error *error)
     if (gantt->rows == 0)
         return tw_page_save_absence(page, "There are no events to show", error);
     forms[gantt->form].place(gantt);
+    if (gantt->settings.is_by_activity && gantt->losses.gaps > 0)
+        tw_legend_add(&page->legend, TW_SWATCH_BOX, TW_GAP_COLOUR,
+                      tw_legend_specials[TW_PAINT_GAP].label);
     tw_gantt_explain_overlay(gantt);
     page->plot.height = gantt->rows_height + tw_gantt_place_counters(gantt);
     tw_page_begin(page, TW_AXIS_HEIGHT);
-    tw_page_draw_time_axis(page, page->plot);
+    tw_page_draw_time_axis(page, &gantt->losses);
     forms[gantt->form].draw(gantt);
     tw_gantt_draw_overlay(gantt);
     tw_gantt_label_bars(gantt);

@@ -15,7 +15,7 @@ enum {
 };
 
 static const double heading_height = 19;
-static const double brief_height = 1.5;
+static const double brief_height = 2;
 static const double summed_line_height_max = 26;
 
 static int compare_by_weight(const void *left, const void *right, void *context)

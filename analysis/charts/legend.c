@@ -190,7 +190,7 @@ static void draw_swatch(const struct tw_legend_entry *entry, struct tw_canvas *c
         tw_draw_arrows(canvas);
         break;
     case TW_SWATCH_PATH:
-        tw_draw_box(canvas, box, TW_OTHER_COLOUR);
+
         cairo_move_to(tw_canvas_cairo(canvas), x - 1, middle);
         cairo_rel_line_to(tw_canvas_cairo(canvas), side + 2, 0);
         tw_stroke_critical_path(canvas, 2);

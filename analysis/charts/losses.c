@@ -6,6 +6,7 @@ struct worker {
     const struct tw_losses *losses;
     const struct tw_chunk_entry *chunk;
     uint64_t gaps;
+    bool has_gap[TW_LOSS_SLOTS];
     bool is_touched[];
 };
 
@@ -26,6 +27,20 @@ static void start_chunk(void *context, size_t chunk, const struct tw_stack *open
     worker->chunk = &worker->losses->trace->chunks.items[chunk];
 }
 
+static void add_gap(struct worker *worker, const struct tw_event *gap)
+{
+    struct tw_window window = worker->losses->window;
+    if (!tw_window_meets(window, gap->time, tw_event_end(gap)))
+        return;
+    window.to = TW_MAX(window.to, window.from + 1);
+    const struct tw_ruler ruler = tw_ruler_of(window, TW_LOSS_SLOTS);
+    const unsigned last = tw_ruler_column(&ruler, tw_event_end(gap));
+    for (unsigned slot = tw_ruler_column(&ruler, gap->time); slot <= last; slot++)
+        worker->has_gap[slot] = true;
+    worker->gaps++;
+    worker->is_touched[worker->chunk->head.location] = true;
+}
+
 static void take_records(void *context, const struct tw_event *records, size_t count)
 {
     struct worker *worker = context;
@@ -33,11 +48,8 @@ static void take_records(void *context, const struct tw_event *records, size_t c
     if (chunk->head.gaps == 0 && !chunk->damaged && !chunk->missing && !chunk->absent)
         return;
     for (const struct tw_event *record = records; record < records + count; record++) {
-        if (record->kind == TW_KIND_GAP &&
-            tw_window_meets(worker->losses->window, record->time, tw_event_end(record))) {
-            worker->gaps++;
-            worker->is_touched[chunk->head.location] = true;
-        }
+        if (record->kind == TW_KIND_GAP)
+            add_gap(worker, record);
     }
 }
 
@@ -47,6 +59,8 @@ static bool retire(void *context, void *retiring, struct tw_error *error)
     struct worker *worker = retiring;
     (void)error;
     losses->gaps += worker->gaps;
+    for (size_t slot = 0; slot < TW_LOSS_SLOTS; slot++)
+        losses->has_gap[slot] |= worker->has_gap[slot];
     for (size_t i = 0; i < losses->is_touched.count; i++)
         losses->is_touched.items[i] |= worker->is_touched[i];
     free(worker);

@@ -81,11 +81,15 @@ void tw_page_tell_extent(struct tw_page *page, const struct tw_losses *losses,
                          const char *consequence)
 {
     const struct tw_window window = page->settings.window;
-    if (page->has_window)
-        tw_buffer_print(
-            &page->caption, ", over %s from %s on",
-            tw_format_duration(tw_page_ns(page, window.to) - tw_page_ns(page, window.from)).text,
-            tw_format_duration(tw_page_ns(page, window.from)).text);
+    const double from_ns = tw_page_ns(page, window.from);
+    const double to_ns = tw_page_ns(page, window.to);
+    if (page->has_window && from_ns < to_ns) {
+        /* With digits for a hundredth of the window. */
+        const struct tw_time_scale scale = tw_time_scale_for(from_ns, to_ns, 1, 0, 0);
+        tw_buffer_print(&page->caption, ", from %s to %s %s",
+                        tw_time_scale_spell(&scale, from_ns).text,
+                        tw_time_scale_spell(&scale, to_ns).text, scale.unit);
+    }
     if (losses->gaps > 0)
         tw_buffer_print(&page->warning, "Events are lost in %s on %s: %s.",
                         tw_format_plural(losses->gaps, "gap").text,
@@ -169,11 +173,18 @@ void tw_page_begin(struct tw_page *page, double below)
     place_all(page, below);
 }
 
-void tw_page_draw_time_axis(struct tw_page *page, cairo_rectangle_t area)
+void tw_page_draw_time_axis(struct tw_page *page, const struct tw_losses *losses)
 {
-    tw_axis_draw(page->canvas, area, TW_PAGE_MARGIN, "Time",
+    const cairo_rectangle_t plot = page->plot;
+    tw_axis_draw(page->canvas, plot, TW_PAGE_MARGIN, "Time",
                  tw_page_ns(page, page->settings.window.from),
                  tw_page_ns(page, page->settings.window.to));
+    const double width = plot.width / TW_LOSS_SLOTS;
+    for (int slot = 0; slot < TW_LOSS_SLOTS; slot++) {
+        if (losses->has_gap[slot])
+            cairo_rectangle(page->cairo, plot.x + slot * width - 0.5, plot.y - 6, width + 1, 5);
+    }
+    tw_fill_path(page->canvas, TW_GAP_COLOUR);
 }
 
 void tw_page_draw_absence(struct tw_page *page, const char *text)

@@ -58,8 +58,9 @@ const char *tw_page_footer(struct tw_page *page);
 /* Draws all but the plot, and leaves so much room under that. */
 void tw_page_begin(struct tw_page *page, double below);
 
-/* Draws the time axis of the window under the area, and its grid over it. */
-void tw_page_draw_time_axis(struct tw_page *page, cairo_rectangle_t area);
+/* Draws the window's time axis under the plot, and its grid. A strip above the plot points to the
+ * gaps in that window, since a short one is hard to find in a dense chart. */
+void tw_page_draw_time_axis(struct tw_page *page, const struct tw_losses *losses);
 
 /* Says in the middle of the plot why it is empty. */
 void tw_page_draw_absence(struct tw_page *page, const char *text);

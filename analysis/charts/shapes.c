@@ -36,15 +36,6 @@ void tw_draw_line(struct tw_canvas *canvas, tw_line line, uint32_t colour)
     tw_stroke_path(canvas, 0.6, colour);
 }
 
-/* Sets the current path off from whatever lies below it. */
-static void put_halo(struct tw_canvas *canvas, double width, double opacity)
-{
-    cairo_t *cairo = tw_canvas_cairo(canvas);
-    cairo_set_source_rgba(cairo, 1, 1, 1, opacity);
-    cairo_set_line_width(cairo, width);
-    cairo_stroke_preserve(cairo);
-}
-
 /* The outline sets it off from a bar of any colour. */
 void tw_draw_mark(struct tw_canvas *canvas, double x, double top, uint32_t colour)
 {
@@ -75,16 +66,23 @@ void tw_put_arrow(struct tw_canvas *canvas, tw_line line, bool has_head)
 
 void tw_draw_arrows(struct tw_canvas *canvas)
 {
-    put_halo(canvas, 1.4, 0.6);
+    /* The halo sets them off from dark bars. */
+    cairo_t *cairo = tw_canvas_cairo(canvas);
+    cairo_set_source_rgba(cairo, 1, 1, 1, 0.85);
+    cairo_set_line_width(cairo, 1.5);
+    cairo_stroke_preserve(cairo);
     tw_canvas_set_colour(canvas, 0x000000);
-    cairo_fill_preserve(tw_canvas_cairo(canvas));
+    cairo_fill_preserve(cairo);
     tw_stroke_path(canvas, 0.5, 0x000000);
 }
 
+/* A light core between dark edges stands out from any colour, and in grey. */
 void tw_stroke_critical_path(struct tw_canvas *canvas, double width)
 {
-    put_halo(canvas, width + fmin(width, 1.8), 1);
-    tw_stroke_path(canvas, width, 0x000000);
+    tw_canvas_set_colour(canvas, 0x000000);
+    cairo_set_line_width(tw_canvas_cairo(canvas), width + 1.3);
+    cairo_stroke_preserve(tw_canvas_cairo(canvas));
+    tw_stroke_path(canvas, width, 0xFFF000);
 }
 
 void tw_fill_path_as_gap(struct tw_canvas *canvas)

@@ -29,6 +29,7 @@ static const struct {
 struct tw_utilisation {
     struct tw_page page;
     struct tw_occupancy occupancy;
+    struct tw_losses losses;
     size_t layers;
     TW_VECTOR(double)
     tops; /* by column and then layer: locations, and later points from the base */
@@ -60,7 +61,8 @@ static bool start(struct tw_utilisation *utilisation, struct tw_pass *pass,
                       (settings->by == TW_UTILISATION_SUITABLY && has_libraries(catalog)),
         .depth = settings->depth,
     };
-    return tw_occupancy_start(&utilisation->occupancy, pass, error);
+    return tw_occupancy_start(&utilisation->occupancy, pass, error) &&
+           tw_losses_start(&utilisation->losses, pass, page->settings.window, error);
 }
 
 struct tw_utilisation *tw_utilisation_start(struct tw_pass *pass,
@@ -182,7 +184,7 @@ static void draw_page(struct tw_utilisation *utilisation)
                     tw_format_plural(locations, "location").text,
                     utilisation->occupancy.is_by_kind ? "kind of activity" : "activity");
     tw_page_begin(page, TW_AXIS_HEIGHT);
-    tw_page_draw_time_axis(page, page->plot);
+    tw_page_draw_time_axis(page, &utilisation->losses);
     tw_axis_draw_counts(page->canvas, page->plot, (double)locations);
     for (size_t layer = utilisation->layers; layer > 0; layer--)
         draw_layer(utilisation, layer - 1);
@@ -218,6 +220,7 @@ void tw_utilisation_free(struct tw_utilisation *utilisation)
     if (!utilisation)
         return;
     tw_occupancy_free(&utilisation->occupancy);
+    tw_losses_free(&utilisation->losses);
     tw_page_free(&utilisation->page);
     TW_FREE(&utilisation->tops);
     free(utilisation);
