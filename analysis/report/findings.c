@@ -128,9 +128,9 @@ static void find_hot_spot(struct search *search, const struct tw_gain *gain)
     const double time = (double)activity->time;
     const double excess = time - activity->mean;
     const bool is_uneven = results->active_locations > 1 && excess > time / 4;
-    tw_buffer_print(&finding->headline, "%s holds the run up for %s of its time",
-                    gain->activity.name,
-                    tw_format_share(TW_MIN(time, search->busy_span), search->busy_span).text);
+    tw_buffer_print(&finding->headline, "%s of the critical path is %s",
+                    tw_format_share(TW_MIN(time, search->busy_span), search->busy_span).text,
+                    gain->activity.name);
     struct tw_buffer *out = &finding->account;
     tw_buffer_print(out, "The critical path spends %s in ", spell(search, time).text);
     tw_put_named(out, gain->activity);
@@ -198,9 +198,7 @@ static void find_start(struct search *search)
         return;
     tw_buffer_print(&finding->headline, "%s of the run is MPI's start and end",
                     tw_format_share(time, search->span).text);
-    tw_buffer_print(&finding->account,
-                    "Only %s of %s lie between MPI_Init and MPI_Finalize. The other findings are "
-                    "about that part.",
+    tw_buffer_print(&finding->account, "Only %s of %s lie between MPI_Init and MPI_Finalize.",
                     spell(search, search->busy_span).text, spell(search, search->span).text);
 }
 
@@ -226,8 +224,15 @@ bool tw_run_findings_choose(struct tw_run_findings *findings, const struct tw_wa
 {
     const double span = (double)(results->span.to - results->span.from);
     struct search search = {findings, results, span, (double)tw_waits_busy_span(results)};
+    tw_put_wait_doubts(&findings->doubts, results);
+    if (findings->doubts.failed)
+        return tw_fail_memory(error);
     if (search.busy_span == 0)
         return true;
+    if (search.busy_span < 0.99 * span)
+        snprintf(findings->basis, sizeof findings->basis,
+                 "Shares are of the %.20s between MPI_Init and MPI_Finalize.",
+                 spell(&search, search.busy_span).text);
     for (unsigned pattern = 0; pattern < TW_PATTERNS; pattern++) {
         if (pattern != TW_WRONG_ORDER)
             find_wait(&search, pattern);
@@ -247,6 +252,7 @@ bool tw_run_findings_choose(struct tw_run_findings *findings, const struct tw_wa
 
 void tw_run_findings_free(struct tw_run_findings *findings)
 {
+    tw_buffer_free(&findings->doubts);
     while (findings->count > 0)
         free_finding(&findings->items[--findings->count]);
 }

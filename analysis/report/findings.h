@@ -29,6 +29,8 @@ struct tw_run_finding {
 struct tw_run_findings {
     struct tw_run_finding items[TW_RUN_FINDINGS_MAX];
     size_t count;
+    struct tw_buffer doubts; /* lines */
+    char basis[128]; /* a sentence on what the shares are of, unless that is the whole run */
 };
 
 /* They point into the results. */
@@ -36,6 +38,7 @@ bool tw_run_findings_choose(struct tw_run_findings *findings, const struct tw_wa
                             struct tw_error *error);
 void tw_run_findings_free(struct tw_run_findings *findings);
 
+/* With any reasons to doubt the results. */
 bool tw_run_findings_write_text(const struct tw_run_findings *findings, FILE *file,
                                 struct tw_error *error);
 void tw_run_findings_write_json(const struct tw_run_findings *findings,

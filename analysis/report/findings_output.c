@@ -39,6 +39,10 @@ bool tw_run_findings_write_text(const struct tw_run_findings *findings, FILE *fi
             write_wrapped(file, visible.failed ? "" : (const char *)visible.bytes);
         }
     }
+    if (*findings->basis)
+        fprintf(file, "\n%s\n", findings->basis);
+    if (findings->doubts.size > 0)
+        fprintf(file, "\n%s", (const char *)findings->doubts.bytes);
     const bool fine = !visible.failed || tw_fail_memory(error);
     tw_buffer_free(&visible);
     return fine;

@@ -119,6 +119,8 @@ static void put_findings(const struct tw_report_content *content, struct tw_buff
         put_places(content, finding, html);
         tw_buffer_print(html, "</section>\n");
     }
+    if (*content->findings.basis)
+        put_element(html, "p class=\"aside\"", content->findings.basis);
 }
 
 static void put_doubts(const struct tw_wait_results *waits, struct tw_buffer *html)

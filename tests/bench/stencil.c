@@ -1,10 +1,11 @@
 /* Writes the trace of an MPI stencil that never ran, and prints the nanoseconds that it waits for
  * senders and in its reduction.
  *
- *     stencil OUT.twt RANKS EVENTS
+ *     stencil OUT.twt RANKS EVENTS [CALLS]
  *
  * In each round a rank computes for a random time, exchanges with four neighbours by immediate
- * calls, and joins a reduction. Of its 41 events, 37 are MPI's. */
+ * calls, and joins a reduction. Of its 41 events, 37 are MPI's. The computation may make so many
+ * calls of a kernel besides. */
 #include "base/file.h"
 #include "base/random.h"
 #include "tdl/writer.h"
@@ -25,6 +26,7 @@ enum point {
     MAIN,
     COMPUTE,
     EXCHANGE,
+    KERNEL,
     IRECV,
     ISEND,
     WAITALL,
@@ -47,6 +49,7 @@ static struct tw_trace_writer *writer;
 static struct rank *ranks;
 static uint32_t rank_count;
 static uint32_t width;
+static long calls;
 static struct tw_random jitter = {1};
 
 static void define(void)
@@ -58,6 +61,7 @@ static void define(void)
         {"main", 0},
         {"compute", 0},
         {"exchange", 0},
+        {"kernel", 0},
         {"MPI_Irecv", TW_ROLE_MPI_CALL},
         {"MPI_Isend", TW_ROLE_MPI_CALL},
         {"MPI_Waitall", TW_ROLE_MPI_CALL},
@@ -125,6 +129,8 @@ static void emit_message(uint32_t rank, enum point point, unsigned direction)
 static void start_round(uint32_t rank)
 {
     emit(rank, TW_KIND_BEGIN, COMPUTE, NULL, 0);
+    for (long i = 0; i < 2 * calls; i++)
+        emit(rank, i % 2 ? TW_KIND_END : TW_KIND_BEGIN, KERNEL, NULL, 0);
     ranks[rank].now += tw_random_between(&jitter, 80000, 120000);
     emit(rank, TW_KIND_END, COMPUTE, NULL, 0);
     emit(rank, TW_KIND_BEGIN, EXCHANGE, NULL, 0);
@@ -175,7 +181,8 @@ static int64_t reduce(void)
 
 int main(int argc, char **argv)
 {
-    REQUIRE(argc == 4);
+    REQUIRE(argc == 4 || argc == 5);
+    calls = argc == 5 ? strtol(argv[4], NULL, 10) : 0;
     rank_count = (uint32_t)strtoul(argv[2], NULL, 10);
     width = (uint32_t)sqrt(rank_count);
     REQUIRE(rank_count > 1);
@@ -190,7 +197,9 @@ int main(int argc, char **argv)
         emit(rank, TW_KIND_BEGIN, MAIN, NULL, 0);
     int64_t for_senders = 0;
     int64_t in_reductions = 0;
-    for (long left = lround(strtod(argv[3], NULL) / ROUND_EVENTS / rank_count); left > 0; left--) {
+    for (long left =
+             lround(strtod(argv[3], NULL) / (double)(ROUND_EVENTS + 2 * calls) / rank_count);
+         left > 0; left--) {
         for (uint32_t rank = 0; rank < rank_count; rank++)
             start_round(rank);
         for (uint32_t rank = 0; rank < rank_count; rank++)

@@ -1,0 +1,128 @@
+# shellcheck shell=bash
+# The report, and command files.
+# shellcheck disable=SC2016 # the files hold what a shell would expand
+
+# Three ranks wait 900 of 4,400 ns at a barrier for the fourth, and the barrier itself takes 50.
+uneven() {
+    plot "@0 0..300:$1 300..1050:work 1050..1100:MPI_Barrier/collective:0" \
+        "$(for rank in 1 2 3; do echo "@$rank 0..750:work 750..1100:MPI_Barrier/collective:0"; done)"
+}
+
+page() {
+    xmllint --xpath "$1" run.html
+}
+
+test_the_findings_come_by_size_and_name_their_causes() {
+    uneven extra
+    same "$(ask report '[.findings[] | [.kind, (.share * 1100 | round), .places[0].activity]]' run.twt)" \
+        '[["hot_spot",375,"work"],["wait_at_barrier",225,"extra"],["hot_spot",150,"extra"]]'
+    tickwire report run.twt | xargs >out
+    contains out "2. 20.5% of all time is spent waiting for the last rank to reach a barrier"
+    contains out "100.0% of it goes back to extra (plot.c:1) on rank 0"
+    same "$(ls)" "$(printf 'out\nrun.twt')"
+}
+
+test_other_findings() {
+    kinds() {
+        ask report '[.findings[].kind] | join(" ")' run.twt
+    }
+    plot "@0 0..900:MPI_Init 900..910:work 910..990:MPI_Send/send:0,1 @1 0..900:MPI_Init 900..910:work 910..990:MPI_Recv/receive:0,1"
+    same "$(kinds)" "start transfer hot_spot"
+    plot "%20000 $(seq 0 25 500 | awk '{ print $1 ".." $1 + 24 ":tiny" }')"
+    same "$(kinds | cut -d" " -f1,2)" "probes hot_spot"
+    # A thread that only joins others is no finding.
+    plot "@0 0..1:pthread_create/create:1 1..500:pthread_join/join:1 @0.1 1/start:1 1..500:work 500/finish:1"
+    same "$(kinds)" hot_spot
+    plot ""
+    exits 0 tickwire report run.twt -o run.html
+    contains out "Nothing in this trace"
+    xmllint --noout run.html
+}
+
+test_the_page_needs_no_other_file_and_quotes_the_source() {
+    uneven '<b>&extra'
+    mkdir moved
+    printf 'if (a < b) {\r\n\twork("</pre>");\r\n}\r\n' >moved/plot.c
+    tickwire report run.twt -o run.html --sources moved --title '<script>' >/dev/null
+    same "$(page 'concat(count(//section[@class="finding"]), " ", count(//*[local-name() = "svg"]), " ", count(//script | //b[. != "To try:"]))')" "3 4 0"
+    same "$(page 'string(//h1)')" "<script>"
+    same "$(page 'string(//section[2]//span[@class="here"])')" "1if (a < b) {"
+    same "$(page 'string(//section[1]//span[@class="here"])')" "$(printf '2\twork("</pre>");')"
+    same "$(page 'string(//table[1]/tr[2]/td[7])')" "<b>&extra (plot.c:1) on rank 0"
+    same "$(grep -oE '(src|href)="[^#]{5}' run.html | grep -vc data: || true)" 0
+    tickwire report run.twt -o run.html --sources moved --no-sources --from 100ns --where 'rank < 2' >/dev/null
+    same "$(page 'count(//pre)') $(page 'string(//table[1]/tr[2]/td[2])')" "0 300 ns"
+    refuses "ends in .html" tickwire report run.twt -o run.pdf
+}
+
+test_a_page_says_what_was_lost_and_quotes_only_source_files() {
+    echo secret >private.txt
+    echo '[{"ph":"X","name":"a","ts":0,"dur":5,"pid":1,"tid":1}]' >other.json
+    tickwire report other.json -o run.html >/dev/null
+    contains run.html "The trace states no clock error."
+    cp "$ROOT/tests/samples/version-1.twt" run.twt
+    tickwire report run.twt -o run.html >out 2>err
+    same "$(page 'count(//section[@class="doubt"])')" 1
+    contains out "Events were lost."
+    printf '#line 1 "private.txt"\n#include <unistd.h>\nint main(void) { usleep(5000); }\n' >a.c
+    tickwire cc a.c
+    PROBE=soft record -- ./a.out
+    tickwire report run.twt -o run.html >/dev/null
+    contains run.html private.txt:2
+    same "$(grep -c secret run.html || true)" 0
+}
+
+test_a_command_file_gives_what_the_commands_give_one_by_one() {
+    tool bench/stencil run.twt 4 1e4 >/dev/null
+    diff "$ROOT/tests/samples/version-1.commands" <(sed -n '/^# What every nightly/,/^```/p' "$ROOT/docs/reports.md" | sed '$d')
+    sed 's/$/\r/' "$ROOT/tests/samples/version-1.commands" >all.commands
+    tickwire batch all.commands run.twt >printed
+    window=(--from 1us --to 1ms)
+    { tickwire report run.twt -o single.html && echo && tickwire stats run.twt "${window[@]}" --where 'name ~ "^MPI_\w+"'; } | cmp - printed
+    cmp single.html run.html
+    tickwire stats run.twt --by activity,rank --csv | cmp - run-stats.csv
+    tickwire waits run.twt --json | cmp - run-waits.json
+    tickwire chart flame run.twt -o single.svg
+    diff <(sed "s/surface[0-9]*//" single.svg) <(sed "s/surface[0-9]*//" run-flame.svg)
+    tickwire gantt run.twt "${window[@]}" -o single.png --waits --title 'The first millisecond'
+    cmp single.png run-start.png
+}
+
+test_a_command_file_reads_each_chunk_once() {
+    export ASAN_OPTIONS=detect_leaks=0
+    tool bench/stencil run.twt 4 2e5 >/dev/null
+    reads() {
+        strace -f -e trace=pread64 -P "$PWD/run.twt" -o calls tickwire "$@" >/dev/null
+        grep -c 'pread64(' calls
+    }
+    printf '%s\n' stats 'stats --by path' waits 'gantt -o a.svg' 'chart matrix' 'report -o a.html' >all
+    once=$(reads waits run.twt)
+    [ "$once" -gt 20 ]
+    same "$(reads batch all run.twt)" "$once"
+}
+
+test_a_bad_line_is_named_and_nothing_is_written() {
+    uneven extra
+    bad() {
+        printf '%s\n' 'stats > first.txt' "$2" >list
+        exits 2 tickwire batch list run.twt
+        contains err "list:2: "
+        contains err "$1"
+        [ ! -e first.txt ]
+    }
+    bad "'dump' is none of" dump
+    bad "no option --bye" 'stats --bye rank'
+    bad "version 1, not '2'" 'version 2'
+    bad "is not closed" "stats --where 'rank"
+    bad "put a comparison in quotes" 'stats --where duration > 1ms --csv'
+    bad "no shell reads this" 'stats | sort'
+    bad "line 1 writes first.txt too" 'waits > first.txt'
+    bad "is the trace that is read" 'waits > run.twt'
+    bad "is the command file" 'waits > list'
+    bad "traces are named on the command line" 'waits run.twt'
+    bad "belong in a 'set'" 'waits --compensate'
+    bad "after the end" 'waits --from 1s'
+    printf '%s\n' 'stats > absent/a' 'waits > kept' >list
+    refuses "list:1: cannot write absent/a" tickwire batch list run.twt
+    contains kept "Wait at barrier"
+}
