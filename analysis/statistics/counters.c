@@ -160,13 +160,13 @@ static void end_location(void *worker, uint32_t location)
 static bool retire(void *context, void *worker, struct tw_error *error)
 {
     struct sampler *sampler = worker;
-    const bool fine =
-        tw_groups_absorb(&((struct tw_counters *)context)->groups, &sampler->groups, error);
+    (void)error;
+    tw_groups_absorb(&((struct tw_counters *)context)->groups, &sampler->groups);
     TW_FREE(&sampler->fresh);
     TW_FREE(&sampler->starts);
     TW_FREE(&sampler->depths);
     free(sampler);
-    return fine;
+    return true;
 }
 
 static void pack(void *context, struct tw_buffer *out)

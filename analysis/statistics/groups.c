@@ -109,7 +109,7 @@ struct tw_renumbering tw_groups_merge(struct tw_groups *sum, const struct tw_gro
     return numbers;
 }
 
-bool tw_groups_absorb(struct tw_groups *sum, struct tw_groups *part, struct tw_error *error)
+void tw_groups_absorb(struct tw_groups *sum, struct tw_groups *part)
 {
     if (sum->failure == TW_GROUPS_FINE)
         sum->failure = part->failure;
@@ -121,7 +121,6 @@ bool tw_groups_absorb(struct tw_groups *sum, struct tw_groups *part, struct tw_e
     struct tw_renumbering numbers = tw_groups_merge(sum, part, NULL);
     TW_FREE(&numbers);
     tw_groups_free(part);
-    return tw_groups_check(sum, error);
 }
 
 void tw_groups_pack_key(const struct tw_groups *groups, uint32_t group, struct tw_buffer *out)
@@ -143,7 +142,8 @@ uint32_t tw_groups_unpack_key(struct tw_groups *groups, struct tw_cursor *packed
 
 void tw_groups_pack(const struct tw_groups *groups, struct tw_buffer *out)
 {
-    for (uint32_t i = 0; i < tw_groups_count(groups); i++) {
+    tw_buffer_put_varint(out, groups->failure);
+    for (uint32_t i = 0; i < tw_groups_count(groups) && groups->failure == TW_GROUPS_FINE; i++) {
         tw_groups_pack_key(groups, i, out);
         tw_buffer_put(out, tw_groups_row(groups, i), groups->type->size);
         tw_spread_pack(tw_groups_row(groups, i), out);
@@ -152,6 +152,9 @@ void tw_groups_pack(const struct tw_groups *groups, struct tw_buffer *out)
 
 void tw_groups_unpack(struct tw_groups *sum, struct tw_cursor *packed)
 {
+    const enum tw_groups_failure failure = tw_cursor_bounded(packed, TW_GROUPS_TOO_MANY_WAITING);
+    if (sum->failure == TW_GROUPS_FINE)
+        sum->failure = failure;
     struct tw_renumbering numbers = {0};
     void *part = malloc(sum->type->size);
     tw_groups_require(sum, part);

@@ -90,8 +90,9 @@ struct tw_renumbering {
 struct tw_renumbering tw_groups_merge(struct tw_groups *sum, const struct tw_groups *part,
                                       const uint32_t *places);
 
-/* Adds the part, and frees it. False if either has failed. */
-bool tw_groups_absorb(struct tw_groups *sum, struct tw_groups *part, struct tw_error *error);
+/* Adds the part, and frees it. Here and in packing, a failure is passed on, so that only the rank
+ * that finishes tells of it. */
+void tw_groups_absorb(struct tw_groups *sum, struct tw_groups *part);
 
 void tw_groups_pack(const struct tw_groups *groups, struct tw_buffer *out);
 /* Adds all that is left in the cursor. */

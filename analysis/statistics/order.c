@@ -70,7 +70,7 @@ static int compare_rows(const void *left, const void *right, void *context)
         order = TW_COMPARE(b->weight, a->weight);
     const char *values[] = {a->values, b->values};
     for (size_t i = 0; i < grouping->count && order == 0; i++) {
-        if (grouping->keys[i] == TW_BY_EXPRESSION) {
+        if (grouping->keys[i] == TW_BY_EXPRESSION && values[0] && values[1]) {
             order = tw_value_order(values[0], values[1]);
             values[0] = tw_value_next(values[0]);
             values[1] = tw_value_next(values[1]);
@@ -108,11 +108,11 @@ static void place_siblings(struct sorter *sorter, const uint32_t *sizes, bool ar
 
 static bool place_paths(struct sorter *sorter)
 {
-    const uint32_t count = tw_groups_count(sorter->ordering->groups);
+    const size_t count = tw_groups_count(sorter->ordering->groups);
     uint32_t *sizes = calloc(count + 1, sizeof *sizes); /* the paths below each */
     sorter->positions = calloc(count + 1, sizeof *sorter->positions);
     const bool fine = sizes && sorter->positions;
-    for (uint32_t group = count; fine && group-- > 0;) {
+    for (uint32_t group = (uint32_t)count; fine && group-- > 0;) {
         const struct entry entry = entry_of(sorter->ordering, group);
         if (entry.values)
             continue;

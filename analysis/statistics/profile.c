@@ -70,9 +70,10 @@ static bool retire(void *context, void *worker, struct tw_error *error)
     struct tw_profiler *profiler = worker;
     tw_profiler_settle_sums(profiler);
     tw_profiler_settle_durations(profiler);
-    const bool fine = tw_groups_absorb(&profile->groups, &profiler->groups, error);
+    (void)error;
+    tw_groups_absorb(&profile->groups, &profiler->groups);
     dismiss(profiler);
-    return fine;
+    return true;
 }
 
 static void pack(void *context, struct tw_buffer *out)
@@ -80,7 +81,6 @@ static void pack(void *context, struct tw_buffer *out)
     tw_groups_pack(&((struct tw_profile *)context)->groups, out);
 }
 
-/* A failure is kept for the finish, which can name it. */
 static bool unpack(void *context, struct tw_cursor *packed)
 {
     tw_groups_unpack(&((struct tw_profile *)context)->groups, packed);

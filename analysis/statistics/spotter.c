@@ -269,8 +269,8 @@ static bool retire(void *context, void *worker, struct tw_error *error)
     struct tw_event_measure *measure = context;
     struct spotter *spotter = worker;
     tw_meter_close(&spotter->meter);
-    const bool fine = tw_groups_absorb(&measure->groups, &spotter->groups, error) &&
-                      (!spotter->has_failed || tw_fail(error, "%s", spotter->error.text));
+    tw_groups_absorb(&measure->groups, &spotter->groups);
+    const bool fine = !spotter->has_failed || tw_fail(error, "%s", spotter->error.text);
     dismiss(spotter);
     return fine;
 }

@@ -28,8 +28,10 @@ static bool grow(struct tw_spread *spread)
         if (spread->buckets[i].count > 0)
             *place_of(&larger, spread->buckets[i].key) = spread->buckets[i];
     }
-    free(spread->buckets);
-    *spread = larger;
+    struct tw_bucket *former = spread->buckets;
+    spread->buckets = larger.buckets;
+    spread->places = larger.places;
+    free(former);
     return true;
 }
 
@@ -127,7 +129,7 @@ static double lower_edge(int32_t key)
 {
     if (key < 0)
         return -lower_edge(-key);
-    const uint64_t bits = (uint64_t)TW_MIN(key, INFINITE_KEY) << TW_OFFSET_BITS;
+    const uint64_t bits = (uint64_t)TW_MIN(key, INFINITE_KEY) * (UINT64_C(1) << TW_OFFSET_BITS);
     double edge = 0;
     memcpy(&edge, &bits, sizeof edge);
     return edge;

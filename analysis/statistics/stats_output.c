@@ -1,4 +1,5 @@
 /* The statistics as JSON, as CSV and as a table. */
+#include "analysis/statistics/marks.h"
 #include "analysis/statistics/stats.h"
 
 #include <math.h>
@@ -30,8 +31,8 @@ static const char *const explanations[NOTES] = {
      "of events; 'tickwire points TRACE' proposes what to leave out."),
     ("Imbalance: how far the busiest location is above the mean of those on which it ran.\n"
      "Of all: the same, where the other locations count as zero."),
-    "Points were switched during the run, so some figures are of a part of it; see 'tickwire "
-    "info'.",
+    ("Points were switched during the run, so some figures are of a part of it; see 'tickwire "
+     "info'."),
 };
 
 struct writer {
@@ -264,39 +265,11 @@ static void write_activities(struct writer *writer)
     }
 }
 
-static void write_mark(struct tw_sheet *sheet, const struct tw_activity *activity)
-{
-    tw_sheet_open_row(sheet);
-    tw_sheet_text(sheet, "name", "Mark", activity->name);
-    tw_sheet_count(sheet, "count", "Count", activity->marks);
-    tw_sheet_flag(sheet, "touched_by_gap", activity->near_gap);
-    tw_sheet_text(sheet, NULL, "", activity->near_gap ? "or more: its location lost events" : "");
-    tw_sheet_close_row(sheet);
-}
-
-static void write_marks(struct tw_sheet *sheet, const struct tw_activities *all)
-{
-    size_t first = 0;
-    while (first < all->count && all->items[first].marks == 0)
-        first++;
-    if (sheet->form == TW_SHEET_TABLE && first == all->count)
-        return;
-    if (sheet->form == TW_SHEET_TABLE)
-        fputc('\n', sheet->file);
-    tw_sheet_open_list(sheet, "marks");
-    write_mark(sheet, &(struct tw_activity){0});
-    for (size_t i = first; i < all->count; i++) {
-        if (all->items[i].marks > 0)
-            write_mark(sheet, &all->items[i]);
-    }
-    tw_sheet_close_list(sheet);
-}
-
 static bool write_rest(const struct tw_stats *stats, struct tw_sheet *sheet, struct tw_error *error)
 {
     if (sheet->form == TW_SHEET_CSV || !tw_stats_is_plain(stats))
         return true;
-    write_marks(sheet, &stats->activities);
+    tw_marks_write(sheet, &stats->activities);
     if (sheet->form == TW_SHEET_TABLE)
         return tw_counters_write_tables(&stats->counters, sheet->file, error) &&
                tw_files_write_table(&stats->files, sheet->file, error);

@@ -42,3 +42,10 @@ test_ranks_give_the_same_bytes_as_one_process() {
     agrees mpich 2 run.twt --up begin --down end --histogram --csv
     agrees mpich 2 run.twt --value value --by 'floor(10 * value)' --json
 }
+
+test_one_rank_tells_of_a_limit() {
+    local launch
+    { echo time_ns,location,kind,name && echo 0,a,mark,m && seq -f %g,b,begin,f 1001; } >run.csv
+    read -ra launch <<<"$(mpi mpich 2)"
+    refuses "--depth" "${launch[@]}" tickwire stats run.csv --by path
+}

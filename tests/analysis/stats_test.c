@@ -252,6 +252,44 @@ TEST(activities_are_the_groups_of_their_names)
     }
 }
 
+/* An event costs 10 ns before its time, and each of its values 3 ns after. */
+TEST(the_probes_share_counts_events_and_values)
+{
+    struct tw_error error;
+    struct sample sample = sample_from_bytes(NULL, 0);
+    struct tw_trace_writer *writer =
+        tw_trace_writer_new(sample.descriptor, "sample", tw_standard_description, &error);
+    const struct tw_port_cost cost = {.event_ps = 10000, .value_ps = 3000};
+    tw_trace_writer_location(writer, &(struct tw_location){"a", "", "", 0, -1, 1, 1, cost});
+    const uint32_t f = tw_trace_writer_point(writer, "f", "a.c", 1, "", 0);
+    const uint32_t g = tw_trace_writer_point(writer, "g", "a.c", 2, "", 0);
+    const struct tw_brief turn[] = {{0, f, TW_KIND_BEGIN, 2},
+                                    {100, g, TW_KIND_BEGIN, 1},
+                                    {200, g, TW_KIND_END, 4},
+                                    {1000, f, TW_KIND_END, 5}};
+    for (int64_t i = 0; i < 3 * 4; i++) {
+        const struct tw_brief *brief = &turn[i % 4];
+        tw_trace_writer_append(writer, &(struct tw_event){i / 4 * 2000 + brief->time,
+                                                          (uint64_t[5]){0}, 0, brief->point, 0,
+                                                          brief->kind, brief->value_count});
+    }
+    assert_true(tw_trace_writer_finish(writer, NULL, &error));
+    tw_trace_writer_free(writer);
+    struct tw_trace *trace = sample_open(&sample);
+    struct tw_stats stats;
+    assert_true(tw_stats_compute(&stats, trace, &error));
+    const struct tw_activity *rows = stats.activities.items;
+    assert_true(tw_activity_probe_ns(&rows[0], TW_FIGURE_EXCLUSIVE, TW_NANOSECOND) ==
+                3 * (2 * 10 + 6 * 3));
+    assert_true(tw_activity_probe_ns(&rows[0], TW_FIGURE_INCLUSIVE, TW_NANOSECOND) ==
+                3 * (3 * 10 + 7 * 3));
+    assert_true(fabs(tw_activity_probe_ns(&rows[1], TW_FIGURE_MEAN, TW_NANOSECOND) - (10 + 3)) <
+                1e-9);
+    tw_stats_free(&stats);
+    tw_trace_close(trace);
+    sample_free(&sample);
+}
+
 TEST(too_deep_a_path_is_refused_unless_it_is_folded)
 {
     struct tw_buffer script = {0};
@@ -273,6 +311,7 @@ RUN_TESTS(CASE(percentiles_are_within_their_bound_of_the_sorted_values),
           CASE(a_place_is_busy_while_anything_is_open),
           CASE(a_value_counts_nested_instances_of_its_group_once),
           CASE(activities_are_the_groups_of_their_names),
+          CASE(the_probes_share_counts_events_and_values),
           CASE(too_deep_a_path_is_refused_unless_it_is_folded),
           CASE(nested_activities_share_out_their_time),
           CASE(recursion_counts_the_outermost_instance), CASE(locations_add_up),

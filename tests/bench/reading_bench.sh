@@ -21,6 +21,10 @@ printf '%-44s %8s %12s %10s\n' "20 M events, best of several runs" s "M events/s
 printf '%-44s %8.3f %12.1f %10.1f\n' "uftrace report" "$peer" "$(calculate "2 * $calls / $peer / 1e6")" 1
 row "stats" tickwire stats run.twt
 row "stats on one core" taskset -c 0 tickwire stats run.twt
+row "stats --by path" tickwire stats run.twt --by path
+row "stats --by activity,depth" tickwire stats run.twt --by activity,depth
+row "stats --distance" tickwire stats run.twt --distance '"step"'
+row "stats --distance --across" tickwire stats run.twt --distance '"step"' --across
 row "stats on uftrace's data, through TDL" tickwire stats uftrace.data
 row "stats --where 'duration > 1us'" tickwire stats run.twt --where 'duration > 1us'
 printf 'On disk: %.2f bytes an event; uftrace %.2f\n' "$(calculate "$(wc -c <run.twt) / 2 / $calls")" \
