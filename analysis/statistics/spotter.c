@@ -213,7 +213,7 @@ static void judge(struct spotter *spotter, const struct tw_event *event, size_t 
         const struct condition *condition = &spotter->conditions[i];
         if (event->kind != condition->passed_over &&
             (condition->node == TW_NONE || tw_fields_test(fields, condition->node)))
-            sighting.roles |= TW_SIGHTED_FIRST << i;
+            sighting.roles |= (unsigned)TW_SIGHTED_FIRST << i;
     }
     if (sighting.roles == 0 || (settings->expression && !evaluate(spotter, &sighting)))
         return;
