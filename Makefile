@@ -34,7 +34,7 @@ test:
 	@make/packages.sh build demo test gateware prove
 	@make/packages.sh --servers $(BUILD)/servers
 	@$(MAKE) WERROR=-Werror test-programs
-	@$(MAKE) BUILD=$(BUILD)/sanitized WERROR=-Werror SANITIZE=address,undefined test-programs
+	@$(MAKE) BUILD=$(BUILD)/sanitized WERROR=-Werror SANITIZE=address,undefined CFLAGS='-O2 -g1' test-programs
 	@tests/run.sh $(BUILD) '$(ONLY)'
 
 gateware:

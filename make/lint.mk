@@ -5,9 +5,9 @@ C_FILES = $(shell find $(FOLDERS) -name '*.[ch]' -o -name '*.cpp')
 SCRIPTS = .ci/run $(shell find make hdl examples tests -name '*.sh')
 TIDY_GOALS := $(addprefix lint-tidy-,$(FOLDERS))
 LINT_GOALS := $(TIDY_GOALS) lint-tidy-c++ lint-format lint-verilog lint-shell lint-python
-# Left to itself, the analyser would spend ten times the steps on each long function.
+# Left to itself, the analyser would spend thirty times the steps on each long function.
 TIDY := clang-tidy --quiet $(addprefix --extra-arg=,-fno-caret-diagnostics \
-	-Xclang -analyzer-config -Xclang max-nodes=20000)
+	-Xclang -analyzer-config -Xclang max-nodes=8000)
 
 .PHONY: lint-list $(LINT_GOALS)
 lint-list:

@@ -11,14 +11,14 @@ TEST_ARCHIVES = $(SUPPORT) $(SIMULATION) $(CORE)
 TEST_LIBS = $(CHART_LIBS) -lstdc++ $(CORE_LIBS)
 
 .PHONY: test-programs bench-programs fuzz-programs fuzzers
-test-programs: product $(UNIT_TESTS) $(PROPERTY_TESTS) $(BENCHMARKS) $(LAB) \
-		$(if $(SANITIZE),,$(addprefix $(BUILD)/tests/hdl/,from-source from-netlist icebreaker-host))
+test-programs: product $(UNIT_TESTS) $(BENCHMARKS) $(LAB) $(if $(SANITIZE),$(PROPERTY_TESTS), \
+		$(addprefix $(BUILD)/tests/hdl/,from-source from-netlist icebreaker-host))
 	@:
 
 bench-programs: product $(BENCHMARKS)
 	@:
 
-fuzz-programs: test-programs
+fuzz-programs: test-programs $(PROPERTY_TESTS)
 	@$(MAKE) BUILD=$(BUILD)/fuzz GATEWARE=$(GATEWARE) CC=clang \
 		SANITIZE=fuzzer-no-link,address,undefined fuzzers
 

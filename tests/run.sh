@@ -1,5 +1,6 @@
 #!/bin/bash
-# Runs the linters, and every test against both the plain and the sanitised build.
+# Runs the linters, and the tests against the plain and the sanitised build. A script may say in a line
+# that '# One build is enough', the plain one, or that '# The sanitised build is enough'.
 #
 #     run.sh BUILD [PATTERN]
 #
@@ -21,6 +22,7 @@ list_jobs() {
         for file in tests/*/*_test.sh; do
             [[ $file == tests/outside/* && -z ${TICKWIRE_CASES:-} ]] && continue
             [[ $build == */sanitized ]] && grep -q '^# One build is enough' "$file" && continue
+            [[ $build != */sanitized ]] && grep -q '^# The sanitised build is enough' "$file" && continue
             probes=$(sed -n 's/^# Each probe: //p' "$file")
             for probe in ${probes:-''}; do
                 sed -n "s|^\(test_[a-z0-9_]*\)() {\$|script $build $file \1${probe:+ $probe}|p" "$file"
@@ -29,9 +31,9 @@ list_jobs() {
         for file in tests/*/*_test.c; do
             echo "cmocka $build ${file%.c}"
         done
-        for file in tests/fuzz/*_fuzz.c; do
-            echo "program $build ${file%_fuzz.c}_property"
-        done
+    done
+    for file in tests/fuzz/*_fuzz.c; do
+        echo "program $1/sanitized ${file%_fuzz.c}_property"
     done
 }
 

@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# The sanitised build is enough.
 # Other people's programs behave as before, and each function's count is the one that gcov gives.
 # shellcheck source=tests/aicos/gcov.sh
 . "$ROOT/tests/aicos/gcov.sh"

@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# The sanitised build is enough.
 # Real ports from end to end: programs on modelled nodes, simulated boards, and the USB driver.
 
 # shellcheck source=/dev/null

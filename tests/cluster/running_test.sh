@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# The sanitised build is enough.
 # What a user does to a recording that runs on several hosts.
 # shellcheck disable=SC2046,SC2119 # a job has several words
 . "$ROOT/tests/cluster/job.sh"

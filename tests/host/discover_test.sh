@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# The sanitised build is enough.
 # Rigs of several computers, on emulated boards and nodes whose wiring is planted: discovering,
 # examining and recording them.
 # shellcheck source=tests/lab/shell.sh

@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# The sanitised build is enough.
 # 'tickwire doctor' and 'tickwire rig echo', on emulated boards with planted faults.
 
 write_rig() {

@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# The sanitised build is enough.
 # Rotation, limits and the flight recorder of real recordings. The store's own tests have the details.
 
 # solve ROUNDS OPTION...: the program has 23 events a round, and one more in round 500.

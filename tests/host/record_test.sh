@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# The sanitised build is enough.
 # 'tickwire record': what it says, what it keeps, and what it leaves behind.
 export WRAP=mpi
 

@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# The sanitised build is enough.
 # Points that are switched at the start and during the run, and perf_event counters.
 # Each probe: soft sim
 

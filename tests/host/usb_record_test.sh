@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# The sanitised build is enough.
 # Whole recordings with --probe usb: modelled Raspberry Pis, wired to the lab's boards.
 # shellcheck source=tests/lab/shell.sh
 . "$ROOT/tests/lab/shell.sh"

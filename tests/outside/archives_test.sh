@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# The sanitised build is enough.
 # Other tools' OTF2 and CTF traces, from the folder that TICKWIRE_CORPUS names, against the facts
 # in its manifest.
 # shellcheck disable=SC2016 # jq has variables

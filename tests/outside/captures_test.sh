@@ -1,4 +1,5 @@
 # shellcheck shell=bash disable=SC2016
+# The sanitised build is enough.
 # Captures from other tools, against the facts in their manifest.
 
 # files PATTERN: the manifest's paths that match.

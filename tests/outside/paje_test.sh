@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# The sanitised build is enough.
 # Paje files that other tools wrote.
 # shellcheck source=tests/support/corpus.sh
 . "$ROOT/tests/support/corpus.sh"

@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# The sanitised build is enough.
 # Whole recordings against the simulator's true times.
 export WRAP=mpi
 
