@@ -2,12 +2,17 @@
 
 #include <stdlib.h>
 
-static size_t home_of(const struct tw_map *map, const struct tw_map_key *key)
+uint32_t tw_map_hash(const struct tw_map_key *key)
 {
     const uint64_t *words = key->words;
     const uint64_t sum = words[0] * 0x9E3779B97F4A7C15U + words[1] * 0xBF58476D1CE4E5B9U +
                          words[2] * 0x94D049BB133111EBU + words[3] * 0xD6E8FEB86659FD93U;
-    return (size_t)((sum ^ sum >> 32) * 0x9E3779B97F4A7C15U >> 32) & (map->capacity - 1);
+    return (uint32_t)((sum ^ sum >> 32) * 0x9E3779B97F4A7C15U >> 32);
+}
+
+static size_t home_of(const struct tw_map *map, const struct tw_map_key *key)
+{
+    return tw_map_hash(key) & (map->capacity - 1);
 }
 
 static inline bool are_equal(const uint64_t *a, const uint64_t *b)

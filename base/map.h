@@ -22,6 +22,8 @@ struct tw_map {
     size_t count;
 };
 
+uint32_t tw_map_hash(const struct tw_map_key *key);
+
 /* NULL if there is none. */
 void *tw_map_find(const struct tw_map *map, const struct tw_map_key *key);
 

@@ -311,6 +311,11 @@ bool tw_trace_was_stopped(const struct tw_trace *trace)
     return trace->lacks_end || tw_catalog_property(&trace->catalog, "stop_signal") != NULL;
 }
 
+bool tw_trace_is_excerpt(const struct tw_trace *trace)
+{
+    return trace->lacks_start || tw_catalog_property(&trace->catalog, "why_empty") != NULL;
+}
+
 double tw_trace_event_cost_ns(const struct tw_trace *trace)
 {
     double events = 0;

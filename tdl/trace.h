@@ -102,6 +102,9 @@ bool tw_trace_warning(const struct tw_trace *trace, struct tw_error *warning);
  * still have all that ran. */
 bool tw_trace_was_stopped(const struct tw_trace *trace);
 
+/* Whether it is a selection from a run, or lacks its start. */
+bool tw_trace_is_excerpt(const struct tw_trace *trace);
+
 /* What an event cost the program: the mean over those whose location says, or 0 if none does. */
 double tw_trace_event_cost_ns(const struct tw_trace *trace);
 

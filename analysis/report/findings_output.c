@@ -26,7 +26,7 @@ bool tw_run_findings_write_text(const struct tw_run_findings *findings, FILE *fi
 {
     struct tw_buffer visible = {0};
     if (findings->count == 0)
-        fputs("Nothing in this trace takes long enough to be a finding.\n", file);
+        fputs("No one activity or wait decides how long this run takes.\n", file);
     for (size_t i = 0; i < findings->count; i++) {
         const struct tw_run_finding *finding = &findings->items[i];
         const char *parts[] = {(const char *)finding->headline.bytes,

@@ -106,7 +106,7 @@ static void put_findings(const struct tw_report_content *content, struct tw_buff
 {
     tw_buffer_print(html, "<h2>What slows it most</h2>\n");
     if (content->findings.count == 0)
-        put_element(html, "p", "Nothing in this trace takes long enough to be a finding.");
+        put_element(html, "p", "No one activity or wait decides how long this run takes.");
     for (size_t i = 0; i < content->findings.count; i++) {
         const struct tw_run_finding *finding = &content->findings.items[i];
         tw_buffer_print(html, "<section class=\"finding\">\n<h3>%zu. ", i + 1);

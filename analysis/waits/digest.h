@@ -6,6 +6,10 @@
 #include "analysis/waits/step.h"
 #include "analysis/waits/subjects.h"
 
+enum {
+    TW_CHANNEL_BUCKETS = 1 << 16
+};
+
 enum tw_trait {
     TW_TRAIT_INIT = 1 << 0, /* these two are numbered as the phases are */
     TW_TRAIT_FINALIZE = 1 << 1,
@@ -22,7 +26,9 @@ struct tw_digest {
     struct tw_subjects subjects;
     struct tw_spill *spill; /* a stream for each location */
     int64_t *longest;       /* by subject: the most time that one location spends on it */
-    uint8_t *traits;        /* by location */
+    uint64_t
+        *sends; /* by a hash of their channels: they tell of most receives if none is to come */
+    uint8_t *traits; /* by location */
 };
 
 /* It is to be freed whether or not this fails. */

@@ -14,6 +14,7 @@ struct message {
     uint32_t waiters[2]; /* the same two, plus one */
     int64_t sent;
     uint64_t bytes;
+    const uint64_t *sends_to_come; /* its channel's */
     struct tw_origin send;
     struct tw_origin post;
 };
@@ -23,6 +24,7 @@ struct tw_channel {
     struct message *firsts[2];
     struct message *last;
     size_t nicknames;
+    uint64_t *sends_to_come; /* here, or in another channel of its bucket */
 };
 
 enum side {
@@ -74,7 +76,8 @@ static struct tw_channel *look_up(struct tw_replay *replay, const struct tw_oper
     channel = tw_pool_take(&replay->channel_pool);
     if (!tw_replay_has(replay, channel && tw_map_add(&replay->channels, &key, channel)))
         return NULL;
-    *channel = (struct tw_channel){0};
+    *channel = (struct tw_channel){
+        .sends_to_come = &replay->digest->sends[tw_map_hash(&key) % TW_CHANNEL_BUCKETS]};
     return channel;
 }
 
@@ -107,6 +110,7 @@ static struct message *first_for(struct tw_replay *replay, struct tw_channel *ch
     if (!tw_replay_has(replay, message))
         return NULL;
     message->next = NULL;
+    message->sends_to_come = channel->sends_to_come;
     message->is_sent = message->is_posted = message->is_given_up = false;
     message->holders = 2;
     message->waiters[SENDER] = message->waiters[RECEIVER] = 0;
@@ -145,6 +149,7 @@ struct tw_tie tw_message_publish(struct tw_replay *replay, struct tw_player *pla
         return (struct tw_tie){0};
     channel->firsts[side] = message->next;
     if (side == SENDER) {
+        --*channel->sends_to_come;
         message->is_sent = true;
         message->sent = operation->time;
         message->bytes = operation->values[TW_ACT_BYTES];
@@ -182,7 +187,9 @@ static bool end_send(struct tw_replay *replay, struct tw_player *player, struct 
 static bool await_send(struct tw_replay *replay, struct tw_player *player, struct message *message)
 {
     message->waiters[RECEIVER] = player->location + 1;
-    if (!message->is_sent && !tw_replay_give_up(replay, player))
+    if (!message->is_sent && *message->sends_to_come == 0)
+        replay->results->unmatched++;
+    else if (!message->is_sent && !tw_replay_give_up(replay, player))
         return false;
     message->waiters[RECEIVER] = 0;
     if (message->is_sent)

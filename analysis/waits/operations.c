@@ -17,8 +17,6 @@ struct tw_request {
 void tw_operations_start(struct tw_digester *digester)
 {
     digester->requests.size = sizeof(struct tw_request);
-    for (unsigned i = 0; i < TW_NICKNAMES; i++)
-        digester->nickname_numbers[i] = (uint8_t)i;
 }
 
 /* NULL when memory runs out. */
@@ -161,16 +159,18 @@ static void name_channel(struct tw_digester *digester, struct tw_operation *oper
 {
     const uint64_t *values = operation->values;
     const struct tw_map_key key = {{values[0], values[1], values[2], values[3]}};
-    uint8_t *nickname = tw_map_find(&digester->nicknames, &key);
-    operation->defines = !nickname;
-    if (!nickname && digester->nicknames.count == TW_NICKNAMES - 1)
+    uint32_t *bucket = tw_map_find(&digester->nicknames, &key);
+    operation->defines = !bucket;
+    if (!bucket && digester->nicknames.count == TW_NICKNAMES - 1)
         tw_map_free(&digester->nicknames);
-    if (!nickname) {
-        nickname = &digester->nickname_numbers[digester->nicknames.count + 1];
-        if (!tw_map_add(&digester->nicknames, &key, nickname))
+    if (!bucket) {
+        bucket = &digester->buckets[digester->nicknames.count + 1];
+        *bucket = tw_map_hash(&key) % TW_CHANNEL_BUCKETS;
+        if (!tw_map_add(&digester->nicknames, &key, bucket))
             digester->failed = !tw_fail_memory(&digester->error);
     }
-    operation->nickname = *nickname;
+    operation->nickname = (uint8_t)(bucket - digester->buckets);
+    digester->sends[*bucket] += operation->act == TW_ACT_SEND;
 }
 
 static void add_message(struct tw_digester *digester, const struct tw_event *event, enum tw_act act)

@@ -197,7 +197,7 @@ static void take_settings(struct tw_replay *replay)
     replay->epoch = trace->start_time;
     replay->ticks_per_ps = 1 / (1000 * tw_ticks_ns(1, resolution));
     replay->skew = 2 * (int64_t)totals.clock_error;
-    replay->is_lossy = totals.gaps > 0 || totals.damaged;
+    replay->is_lossy = totals.gaps > 0 || totals.damaged || tw_trace_is_excerpt(trace);
     replay->patience =
         replay->skew + 1 +
         (replay->is_lossy ? 0

@@ -61,8 +61,8 @@ void tw_subjects_free(struct tw_subjects *subjects)
 
 const char *tw_subject_label(struct tw_subjects *subjects, uint32_t subject)
 {
-    static const char *const others[] = {"(outside activities)", "(idle)", "(lost events)",
-                                         "(short activities)"};
+    static const char *const others[] = {"(outside activities)", "(idle or waking up)",
+                                         "(lost events)", "(short activities)"};
     if (subject < subjects->names)
         return tw_catalog_name(subjects->catalog, subject);
     if (subject >= subjects->outside)

@@ -58,8 +58,8 @@ void tw_put_wait_doubts(struct tw_buffer *out, const struct tw_wait_results *res
             tw_format_duration(tw_ticks_ns(results->worst_reversal, resolution)).text);
     if (results->operations == 0 && results->active_locations > 1)
         tw_buffer_print(out,
-                        "The trace has no message, collective, lock or barrier, so no wait can be "
-                        "seen in it.\n");
+                        "The trace has no message, collective, lock or barrier. So no wait can be "
+                        "seen, and the critical path is only the location that ends last.\n");
     if (tw_catalog_property(&results->trace->catalog, "switched"))
         tw_buffer_print(out,
                         "Points were switched during the run, so some calls may be missing.\n");

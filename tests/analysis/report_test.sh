@@ -35,7 +35,7 @@ test_other_findings() {
     same "$(kinds)" hot_spot
     plot ""
     exits 0 tickwire report run.twt -o run.html
-    contains out "Nothing in this trace"
+    contains out "No one activity or wait"
     xmllint --noout run.html
 }
 

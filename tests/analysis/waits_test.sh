@@ -174,6 +174,18 @@ test_clocks_that_disagree_are_reported() {
     contains out "1 call ended up to 480 ns before"
 }
 
+test_a_receive_that_has_no_send_leaves_the_others_as_they_are() {
+    plot "@0 2000000500..2000000501:MPI_Send/send:0,1" \
+        "@1 0..5:MPI_Recv/receive:7,1 2000000000..2000000020:MPI_Recv/receive:0,1"
+    same "$(waits '[.messages, .unmatched, .reversed]')" "[1,1,1]"
+}
+
+test_an_excerpt_pairs_no_receive_with_a_later_send() {
+    plot "@0 0..1:MPI_Send/send:0,1 150..151:MPI_Send/send:0,1 @1 50..51:MPI_Recv/receive:0,1 100..152:MPI_Recv/receive:0,1"
+    tickwire filter run.twt --from 10ns -o part.twt
+    same "$(ask waits '[.patterns[0].total_ns, .unmatched, .reversed]' part.twt)" "[50,1,0]"
+}
+
 test_matching_recovers_behind_a_gap() {
     plot "@0 0..1:work 5?10 100..101:MPI_Send/send:0,1 150..151:MPI_Barrier/collective:0" \
         "@1 0..11:MPI_Recv/receive:0,1 11..14:MPI_Barrier/collective:0 60..102:MPI_Recv/receive:0,1" \
