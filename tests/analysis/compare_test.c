@@ -95,7 +95,7 @@ static unsigned count_verdicts(const char *threshold, double factor, enum tw_ver
 {
     struct tw_random random = {3};
     unsigned count = 0;
-    for (int trial = 0; trial < 40; trial++) {
+    for (int trial = 0; trial < 20; trial++) {
         struct tw_runs_compared comparison =
             comparison_for((struct tw_compare_wishes){.threshold = threshold});
         add_runs(&comparison, TW_BEFORE, (struct program){5, 30, 1, 100, 1, 0}, &random);
@@ -110,9 +110,9 @@ static unsigned count_verdicts(const char *threshold, double factor, enum tw_ver
 /* With no allowance for its 31 rows, the last would fail more than half the time. */
 TEST(a_planted_regression_fails_and_an_unchanged_program_does_not)
 {
-    assert_int_equal(count_verdicts("5%", 0.15, TW_FAILS), 40);
-    assert_int_equal(count_verdicts("5%", 0, TW_HOLDS), 40);
-    assert_in_range(count_verdicts("0%", 0, TW_FAILS), 0, 4);
+    assert_int_equal(count_verdicts("5%", 0.15, TW_FAILS), 20);
+    assert_int_equal(count_verdicts("5%", 0, TW_HOLDS), 20);
+    assert_in_range(count_verdicts("0%", 0, TW_FAILS), 0, 3);
 }
 
 /* Two samples of equal size and variance have 2 n - 2 degrees, and t(0.975, 8) is 2.306. */

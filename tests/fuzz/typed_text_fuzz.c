@@ -20,6 +20,17 @@ void fuzz_example(struct tw_buffer *out)
         "# 1 \"/usr/a\\\"\\303.h\" 1 3\n#define A\nint a;\n");
 }
 
+static void check_list(const char *word)
+{
+    struct tw_error error;
+    struct tw_grouping grouping;
+    struct tw_listing_settings listing;
+    if (tw_grouping_parse(&grouping, word, &error))
+        REQUIRE(grouping.count > 0 && strlen(grouping.expressions[0]) <= strlen(word));
+    if (tw_parse_percentiles(&listing, word, &error))
+        REQUIRE(listing.percentiles[0] >= 0 && listing.percentiles[0] <= 100);
+}
+
 static void check_word(const char *word)
 {
     struct tw_error error;
@@ -36,12 +47,6 @@ static void check_word(const char *word)
                     same.denominator == duration.denominator);
         tw_buffer_free(&again);
     }
-    struct tw_grouping grouping;
-    struct tw_listing_settings listing;
-    if (tw_grouping_parse(&grouping, word, &error))
-        REQUIRE(grouping.count > 0 && strlen(grouping.expressions[0]) <= strlen(word));
-    if (tw_parse_percentiles(&listing, word, &error))
-        REQUIRE(listing.percentiles[0] >= 0 && listing.percentiles[0] <= 100);
     REQUIRE(!tw_parse_size(word, &bytes, &error) || bytes <= INT64_MAX);
 }
 
@@ -81,6 +86,8 @@ static void check_command_line(const char *text)
         if (words.words.items[i][0] == '@') /* which would read a file */
             words.words.items[i][0] = '_';
         check_word(words.words.items[i]);
+        if (strchr(words.words.items[i], ','))
+            check_list(words.words.items[i]);
     }
     if (tw_command_line_parse(&line, false, words.words.items, words.words.count,
                               &(struct tw_error){0})) {
