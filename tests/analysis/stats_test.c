@@ -267,7 +267,7 @@ TEST(the_probes_share_counts_events_and_values)
                                     {100, g, TW_KIND_BEGIN, 1},
                                     {200, g, TW_KIND_END, 4},
                                     {1000, f, TW_KIND_END, 5}};
-    for (int64_t i = 0; i < 3 * 4; i++) {
+    for (int64_t i = 0; i < 12; i++) {
         const struct tw_brief *brief = &turn[i % 4];
         tw_trace_writer_append(writer, &(struct tw_event){i / 4 * 2000 + brief->time,
                                                           (uint64_t[5]){0}, 0, brief->point, 0,
