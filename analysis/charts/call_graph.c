@@ -225,7 +225,7 @@ static void draw(const struct graph *graph)
 
 bool tw_draw_call_graph(struct tw_profile_chart *chart, struct tw_error *error)
 {
-    struct graph graph = {chart, .calls = {.paths = &chart->rows, .paints = chart->paints.items}};
+    struct graph graph = {chart, .calls = {.paths = &chart->rows, .paints = chart->paints}};
     const size_t paints = TW_PAINT_NAMES + chart->page.trace->catalog.names.keys.count;
     const bool fine =
         (tw_calls_sum_nodes(&graph.calls, paints) || tw_fail_memory(error)) && fit(&graph, error);

@@ -22,7 +22,7 @@ struct frame {
 /* The last frame stands for the caller of all. */
 struct flame {
     struct tw_profile_chart *chart;
-    TW_VECTOR(struct frame) frames; /* by row */
+    struct frame *frames; /* by row */
     size_t shown;
     size_t too_narrow;
     uint32_t levels;
@@ -34,21 +34,21 @@ static void place_frames(struct flame *flame)
     for (size_t i = 0; i < chart->rows.count; i++) {
         const struct tw_activity *row = &chart->rows.items[i];
         const bool is_root = row->parent == TW_NONE;
-        struct frame *caller = &flame->frames.items[is_root ? chart->rows.count : row->parent];
+        struct frame *caller = &flame->frames[is_root ? chart->rows.count : row->parent];
         const double width = (double)row->inclusive / chart->total_ticks * chart->page.plot.width;
         if (width < least_width || (!is_root && caller->width == 0)) {
             caller->rest += is_root || caller->width > 0 ? width : 0;
             flame->too_narrow += row->seen;
             continue;
         }
-        flame->frames.items[i] = (struct frame){caller->free_from, width, caller->free_from, 0};
+        flame->frames[i] = (struct frame){caller->free_from, width, caller->free_from, 0};
         caller->free_from += width;
         flame->levels = TW_MAX(flame->levels, row->depth + 1);
         flame->shown++;
     }
     for (size_t i = 0; i <= chart->rows.count; i++) {
         const uint32_t level = i < chart->rows.count ? chart->rows.items[i].depth + 1 : 0;
-        if (flame->frames.items[i].rest >= least_width)
+        if (flame->frames[i].rest >= least_width)
             flame->levels = TW_MAX(flame->levels, level + 1);
     }
 }
@@ -67,11 +67,11 @@ static void paint_frames(const struct flame *flame)
     const struct tw_profile_chart *chart = flame->chart;
     struct tw_painter painter = tw_painter_new(chart->page.canvas, chart->page.plot, flame->shown);
     for (size_t i = 0; i <= chart->rows.count; i++) {
-        const struct frame *frame = &flame->frames.items[i];
+        const struct frame *frame = &flame->frames[i];
         const uint32_t above = i < chart->rows.count ? chart->rows.items[i].depth + 1 : 0;
         if (frame->width > 0)
             tw_painter_add(&painter, area_of(flame, frame->left, frame->width, above - 1),
-                           tw_legend_colour(&chart->colours, chart->paints.items[i]));
+                           tw_legend_colour(&chart->colours, chart->paints[i]));
         if (frame->rest >= least_width)
             tw_painter_add(&painter, area_of(flame, frame->free_from, frame->rest, above),
                            TW_OTHER_COLOUR);
@@ -84,9 +84,9 @@ static void label_frame(const struct flame *flame, size_t number, bool is_told)
 {
     struct tw_profile_chart *chart = flame->chart;
     const struct tw_activity *row = &chart->rows.items[number];
-    const struct frame *frame = &flame->frames.items[number];
+    const struct frame *frame = &flame->frames[number];
     const cairo_rectangle_t area = area_of(flame, frame->left, frame->width, row->depth);
-    const uint32_t colour = tw_legend_colour(&chart->colours, chart->paints.items[number]);
+    const uint32_t colour = tw_legend_colour(&chart->colours, chart->paints[number]);
     char label[512];
     snprintf(label, sizeof label, "%.300s (%s, %s)", row->name,
              tw_profile_chart_spell(chart, (double)row->inclusive).text,
@@ -129,9 +129,9 @@ static void fill_key(const struct flame *flame)
     bool is_seen[TW_LEGEND_ENTRIES_MAX] = {0};
     const size_t others = chart->colours.first_special;
     for (size_t i = 0; i <= chart->rows.count; i++) {
-        if (flame->frames.items[i].width > 0)
-            is_seen[tw_legend_find(&chart->colours, chart->paints.items[i])] = true;
-        is_seen[others] |= flame->frames.items[i].rest >= least_width;
+        if (flame->frames[i].width > 0)
+            is_seen[tw_legend_find(&chart->colours, chart->paints[i])] = true;
+        is_seen[others] |= flame->frames[i].rest >= least_width;
     }
     for (size_t i = 0; i <= others; i++) {
         const struct tw_legend_entry *entry =
@@ -144,8 +144,8 @@ static void fill_key(const struct flame *flame)
 bool tw_draw_flame_graph(struct tw_profile_chart *chart, struct tw_error *error)
 {
     struct tw_page *page = &chart->page;
-    struct flame flame = {.chart = chart};
-    if (!TW_EXTEND(&flame.frames, chart->rows.count + 1))
+    struct flame flame = {chart, .frames = calloc(chart->rows.count + 1, sizeof *flame.frames)};
+    if (!flame.frames)
         return tw_fail_memory(error);
     place_frames(&flame);
     fill_key(&flame);
@@ -158,9 +158,9 @@ bool tw_draw_flame_graph(struct tw_profile_chart *chart, struct tw_error *error)
     paint_frames(&flame);
     tw_buffer_print(&chart->content, "Flame graph, with each box's level");
     for (size_t i = 0, told = 0; i < chart->rows.count; i++) {
-        if (flame.frames.items[i].width > 0)
+        if (flame.frames[i].width > 0)
             label_frame(&flame, i, told++ < FRAMES_TOLD_MAX);
     }
-    TW_FREE(&flame.frames);
+    free(flame.frames);
     return true;
 }

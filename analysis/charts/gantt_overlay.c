@@ -33,7 +33,7 @@ static void explain_messages(struct tw_gantt *gantt)
 static void explain_waits(struct tw_gantt *gantt)
 {
     struct tw_page *page = &gantt->page;
-    const tw_wide *waited = gantt->overlay.waited;
+    const double *waited = gantt->overlay.waited;
     bool is_told[TW_PATTERNS] = {0};
     size_t told = 0;
     for (;; told++) {
@@ -50,7 +50,7 @@ static void explain_waits(struct tw_gantt *gantt)
         }
         if (told == 0)
             tw_page_note(page, "Waiting, over all rows:");
-        const double ns = tw_ticks_ns(waited[largest], page->trace->description.resolution);
+        const double ns = waited[largest] * tw_ticks_ns(1, page->trace->description.resolution);
         tw_buffer_print(&page->notes, "%s %s %s", told > 0 ? "," : "", tw_patterns[largest].title,
                         tw_format_duration(ns).text);
         is_told[largest] = true;

@@ -163,7 +163,7 @@ static void draw_panel(struct tw_profile_chart *chart, size_t row, cairo_rectang
     const double bins = fmin(plot.width / 5, 6 * sqrt((double)histogram.activity->durations.count));
     count_bins(&histogram, chart->settings.scale, (size_t)fmin(fmax(bins, 20), BINS_MAX));
     draw_axes(chart, &histogram);
-    draw_bars(chart, &histogram, tw_legend_colour(&chart->colours, chart->paints.items[row]));
+    draw_bars(chart, &histogram, tw_legend_colour(&chart->colours, chart->paints[row]));
     draw_heading(chart, &histogram);
 }
 

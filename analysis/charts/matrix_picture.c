@@ -24,8 +24,9 @@ struct grid {
     struct tw_page *page;
     unsigned shift;
     size_t bins;
-    TW_VECTOR(double) amounts; /* by sender, then receiver; negative where nothing was sent */
-    double least;              /* above zero */
+    size_t cells;
+    double *amounts; /* by sender, then receiver; negative where nothing was sent */
+    double least;    /* above zero */
     double most;
     double cell_side;
 };
@@ -33,21 +34,23 @@ struct grid {
 static bool fill_grid(struct grid *grid)
 {
     const struct tw_pairs *pairs = &grid->matrix->traffic.pairs;
-    if (!TW_EXTEND(&grid->amounts, grid->bins * grid->bins))
+    grid->cells = grid->bins * grid->bins;
+    grid->amounts = calloc(grid->cells, sizeof *grid->amounts);
+    if (!grid->amounts)
         return false;
-    for (size_t i = 0; i < grid->amounts.count; i++)
-        grid->amounts.items[i] = -1;
+    for (size_t i = 0; i < grid->cells; i++)
+        grid->amounts[i] = -1;
     for (size_t i = 0; i < pairs->list.count; i++) {
         const struct tw_pair *pair = &pairs->list.items[i];
-        double *amount = &grid->amounts.items[pair->sender * grid->bins + pair->receiver];
+        double *amount = &grid->amounts[pair->sender * grid->bins + pair->receiver];
         *amount = fmax(*amount, 0) +
                   (double)(grid->matrix->counts_messages ? pair->messages : pair->bytes);
     }
     grid->least = INFINITY;
-    for (size_t i = 0; i < grid->amounts.count; i++) {
-        if (grid->amounts.items[i] > 0)
-            grid->least = fmin(grid->least, grid->amounts.items[i]);
-        grid->most = fmax(grid->most, grid->amounts.items[i]);
+    for (size_t i = 0; i < grid->cells; i++) {
+        if (grid->amounts[i] > 0)
+            grid->least = fmin(grid->least, grid->amounts[i]);
+        grid->most = fmax(grid->most, grid->amounts[i]);
     }
     return true;
 }
@@ -82,15 +85,15 @@ static cairo_rectangle_t area_of(const struct grid *grid, size_t cell)
 
 static void draw_cells(const struct grid *grid)
 {
-    const double *amounts = grid->amounts.items;
+    const double *amounts = grid->amounts;
     struct tw_painter painter = tw_painter_new(grid->page->canvas, grid->page->plot,
                                                grid->matrix->traffic.pairs.list.count);
-    for (size_t i = 0; i < grid->amounts.count; i++) {
+    for (size_t i = 0; i < grid->cells; i++) {
         if (amounts[i] >= 0)
             tw_painter_add(&painter, area_of(grid, i), colour_of(grid, amounts[i]));
     }
     tw_painter_finish(&painter);
-    for (size_t i = 0; i < grid->amounts.count; i++) {
+    for (size_t i = 0; i < grid->cells; i++) {
         if (amounts[i] >= 0)
             tw_draw_label(grid->page->canvas, area_of(grid, i), colour_of(grid, amounts[i]),
                           spell(grid, amounts[i]).text);
@@ -244,6 +247,6 @@ bool tw_matrix_draw(struct tw_matrix *matrix, struct tw_error *error)
     draw_axes(&grid);
     draw_gaps(&grid);
     draw_scale(&grid);
-    TW_FREE(&grid.amounts);
+    free(grid.amounts);
     return tw_page_save(page, &(struct tw_buffer){0}, error);
 }

@@ -55,7 +55,7 @@ static void take_wait(void *context, uint32_t location, struct tw_window span,
     const double right = tw_ruler_place(&overlay->ruler, span.to);
     if (row == TW_NONE || right <= left)
         return;
-    overlay->waited[pattern] += span.to - span.from;
+    overlay->waited[pattern] += (double)(span.to - span.from);
     if (!overlay->mosaic) {
         tw_lane_add(&overlay->wait_rows.items[row].lane, left, right, TW_PAINT_NAMES + pattern);
         return;
@@ -77,10 +77,10 @@ bool tw_overlay_cell_waits(const struct tw_overlay *overlay, size_t line, size_t
 
 static void add_step(struct tw_overlay *overlay, struct tw_path_step step)
 {
+    struct tw_path_step *steps = overlay->path.items;
     const size_t count = overlay->path.count;
-    struct tw_path_step *last = count > 0 ? &overlay->path.items[count - 1] : NULL;
-    if (last && last->row == step.row && step.left - last->right < 1)
-        last->right = step.right;
+    if (count > 0 && steps[count - 1].row == step.row && step.left - steps[count - 1].right < 1)
+        steps[count - 1].right = step.right;
     else
         overlay->has_failed |= !TW_PUSH(&overlay->path, step);
 }

@@ -33,12 +33,12 @@ struct tw_overlay {
     struct tw_arrows arrows;
     TW_VECTOR(struct tw_wait_row) wait_rows;
     TW_VECTOR(float) wait_cells; /* instead, as the mosaic's: the locations that wait */
-    tw_wide waited[TW_PATTERNS];
+    double waited[TW_PATTERNS];  /* in ticks */
     TW_VECTOR(struct tw_path_step) path;
-    bool is_path_thinned;
 
     struct tw_path_step brief; /* those of one column, on the row of the longest */
     double longest_brief;      /* 0 if there is none */
+    bool is_path_thinned;
     bool has_failed;
 };
 

@@ -64,15 +64,18 @@ struct tw_profile_chart *tw_profile_chart_start(struct tw_pass *pass,
 static bool choose_colours(struct tw_profile_chart *chart, struct tw_error *error)
 {
     const struct tw_catalog *catalog = &chart->page.trace->catalog;
-    struct tw_usages usages = {0};
-    if (!TW_EXTEND(&chart->paints, chart->rows.count) ||
-        !TW_EXTEND(&usages, TW_PAINT_NAMES + catalog->names.keys.count))
+    struct tw_usages usages = {.count = TW_PAINT_NAMES + catalog->names.keys.count};
+    usages.items = calloc(usages.count, sizeof *usages.items);
+    chart->paints = calloc(chart->rows.count + 1, sizeof *chart->paints);
+    if (!usages.items || !chart->paints) {
+        TW_FREE(&usages);
         return tw_fail_memory(error);
+    }
     for (size_t i = 0; i < chart->rows.count; i++) {
         const struct tw_activity *row = &chart->rows.items[i];
         const uint32_t paint =
             TW_PAINT_NAMES + tw_interner_find(&catalog->names, row->name, strlen(row->name));
-        chart->paints.items[i] = paint;
+        chart->paints[i] = paint;
         if (row->seen)
             usages.items[paint].area += (double)row->inclusive + DBL_MIN;
     }
@@ -131,6 +134,6 @@ void tw_profile_chart_free(struct tw_profile_chart *chart)
     tw_losses_free(&chart->losses);
     tw_page_free(&chart->page);
     tw_buffer_free(&chart->content);
-    TW_FREE(&chart->paints);
+    free(chart->paints);
     free(chart);
 }

@@ -15,8 +15,8 @@ struct tw_profile_chart {
     struct tw_profile *profile;
 
     /* Once the pass has run. */
-    struct tw_activities rows;  /* paths for the graphs, and else activities */
-    TW_VECTOR(uint32_t) paints; /* by row */
+    struct tw_activities rows; /* paths for the graphs, and else activities */
+    uint32_t *paints;          /* by row */
     struct tw_legend colours;
     double total_ticks; /* in any activity, over all locations */
     struct tw_buffer content;

@@ -3,6 +3,8 @@
 #include "tests/support/sample.h"
 #include "tests/support/test.h"
 
+#include <math.h>
+
 static void choose(struct tw_legend *legend, struct tw_trace *trace, struct tw_window window)
 {
     struct tw_timeline timeline = {.ruler = tw_ruler_of(window, 100), .lanes = 1};
@@ -56,5 +58,45 @@ TEST(the_smallest_activities_share_a_grey)
     sample_free(&sample);
 }
 
+TEST(a_rare_long_activity_gets_a_colour_before_larger_ones)
+{
+    struct tw_buffer script = {0};
+    for (int time = 0; time < 9600; time += 8)
+        tw_buffer_print(&script, "%d+%c %d-%c ", time, 'a' + time / 8 % 12, time + 8,
+                        'a' + time / 8 % 12);
+    tw_buffer_print(&script, "9600+rare 9800-rare");
+    struct sample sample = sample_from_script(NULL, (const char *)script.bytes);
+    struct tw_trace *trace = sample_open(&sample);
+    struct tw_legend legend;
+    choose(&legend, trace, (struct tw_window){0, 10000});
+    assert_string_equal(legend.entries[9].label, "rare");
+    tw_trace_close(trace);
+    sample_free(&sample);
+    tw_buffer_free(&script);
+}
+
+/* CIE's L*, of a colour in sRGB. */
+static double lightness_of(uint32_t colour)
+{
+    static const double weights[] = {0.0722, 0.7152, 0.2126};
+    double luminance = 0;
+    for (size_t i = 0; i < 3; i++) {
+        const double level = (colour >> 8 * i & 0xFF) / 255.0;
+        luminance +=
+            weights[i] * (level <= 0.04045 ? level / 12.92 : pow((level + 0.055) / 1.055, 2.4));
+    }
+    return 116 * cbrt(luminance) - 16;
+}
+
+TEST(colours_and_shades_differ_in_grey)
+{
+    for (size_t i = 1; i < TW_PALETTE_COLOURS; i++) {
+        assert_true(lightness_of(tw_palette[i]) > lightness_of(tw_palette[i - 1]) + 6);
+        assert_true(lightness_of(tw_shade(i / 9.0)) < lightness_of(tw_shade((i - 1) / 9.0)) - 5);
+    }
+}
+
 RUN_TESTS(CASE(names_have_colours_of_their_own_and_keep_them_in_every_window),
-          CASE(the_smallest_activities_share_a_grey))
+          CASE(the_smallest_activities_share_a_grey),
+          CASE(a_rare_long_activity_gets_a_colour_before_larger_ones),
+          CASE(colours_and_shades_differ_in_grey))
