@@ -188,16 +188,18 @@ static void explain(const struct graph *graph)
 {
     struct tw_page *page = &graph->chart->page;
     const struct tw_calls *calls = &graph->calls;
+    double longest_other = 0;
+    for (size_t i = calls->kept; i < calls->nodes.count; i++)
+        longest_other = fmax(longest_other, calls->nodes.items[i].inclusive);
     bool has_indirect = false;
     for (size_t i = 0; i < calls->arcs.count; i++)
         has_indirect |= calls->arcs.items[i].is_indirect;
     tw_page_note(page, "Times are summed over %s. A box is tinted by its own share.",
                  tw_format_plural(page->trace->catalog.locations.count, "location").text);
     if (calls->kept < calls->nodes.count)
-        tw_page_note(
-            page, "Shown: %zu of %s activities; none of the others takes more than %s.",
-            calls->kept, tw_format_count(calls->nodes.count).text,
-            tw_profile_chart_spell(graph->chart, calls->nodes.items[calls->kept].inclusive).text);
+        tw_page_note(page, "Shown: %zu of %s activities; none of the others takes more than %s.",
+                     calls->kept, tw_format_count(calls->nodes.count).text,
+                     tw_profile_chart_spell(graph->chart, longest_other).text);
     if (calls->dropped_arcs > 0)
         tw_page_note(page, "Left out: %s.",
                      tw_format_plural(calls->dropped_arcs, "lighter arc").text);

@@ -35,8 +35,9 @@ static int compare_nodes(const void *left, const void *right)
     const struct tw_call_node *b = right;
     if (!a->name || !b->name)
         return TW_COMPARE(!a->name, !b->name);
-    return a->inclusive != b->inclusive ? TW_COMPARE(b->inclusive, a->inclusive)
-                                        : strcmp(a->name, b->name);
+    const double a_weight = tw_call_weight(a->inclusive, a->exclusive);
+    const double b_weight = tw_call_weight(b->inclusive, b->exclusive);
+    return a_weight != b_weight ? TW_COMPARE(b_weight, a_weight) : strcmp(a->name, b->name);
 }
 
 bool tw_calls_sum_nodes(struct tw_calls *calls, size_t paint_count)

@@ -12,6 +12,13 @@ struct tw_call_node {
     double exclusive;
 };
 
+/* How much an activity matters. By inclusive time alone, a long chain of callers would crowd out
+ * those that do the work. */
+static inline double tw_call_weight(double inclusive, double exclusive)
+{
+    return exclusive + inclusive / 3;
+}
+
 struct tw_call_arc {
     uint32_t caller; /* these two are nodes */
     uint32_t callee;
@@ -25,7 +32,7 @@ struct tw_calls {
     const struct tw_activities *paths;
     const uint32_t *paints; /* by path: the same number for the same name */
 
-    TW_VECTOR(struct tw_call_node) nodes; /* the most inclusive time first */
+    TW_VECTOR(struct tw_call_node) nodes; /* the weightiest first */
     size_t kept;                          /* the first so many */
     TW_VECTOR(struct tw_call_arc) arcs;   /* between those */
     size_t dropped_arcs;

@@ -14,6 +14,7 @@ enum {
     HEIGHT_DEFAULT = 900,
     LINES_DEFAULT = 64,
     ROW_HEIGHT_MIN = 3,
+    ROW_WITH_WAITS_HEIGHT_MIN = 7,
     STATE_LINES_MIN = 5, /* that a location needs, with its name, to have lines of its own */
     NAMES_MEASURED_MAX = 200,
     /* Up to these, what nobody has asked for may read the whole trace. */
@@ -57,8 +58,10 @@ static enum tw_gantt_form choose_form(const struct tw_gantt *gantt)
     const double height = gantt->page.settings.height;
     const double rows = (double)gantt->rows;
     const bool is_text = gantt->settings.text != NULL;
+    const double row_height =
+        gantt->settings.shows_waits ? ROW_WITH_WAITS_HEIGHT_MIN : ROW_HEIGHT_MIN;
     if (!gantt->settings.is_by_activity)
-        return rows * (is_text ? 1 : ROW_HEIGHT_MIN) <= height ? TW_FORM_ROWS : TW_FORM_MOSAIC;
+        return rows * (is_text ? 1 : row_height) <= height ? TW_FORM_ROWS : TW_FORM_MOSAIC;
     return rows <= 1 || rows * STATE_LINES_MIN * (is_text ? 1 : TW_STATE_LINE_HEIGHT) <= height
                ? TW_FORM_STATES
                : TW_FORM_SUMMED_STATES;

@@ -13,6 +13,12 @@ static const double hairline = 0.4;
 static const double least_gap_side = 2.5;
 static const double least_hatched_width = 6;
 
+/* To whole pixels of a PNG file, or thin rows would come in bands. */
+static double shrink(double height, double scale)
+{
+    return floor(height * scale * 2) / 2;
+}
+
 /* Many rows shrink together, so that the chart stays a page. */
 void tw_gantt_place_rows(struct tw_gantt *gantt)
 {
@@ -29,15 +35,16 @@ void tw_gantt_place_rows(struct tw_gantt *gantt)
     const double filled = lanes * lane_height + rows * wait_height;
     const double gap = filled + rows * 8 > most ? 3 : 8;
     const double scale = fmin(most / (filled + (rows + 1) * gap), 1);
-    gantt->line_height = lane_height * scale;
-    gantt->row_gap = gap * scale;
+    gantt->line_height = fmax(shrink(lane_height, scale), 0.5);
+    gantt->row_gap = shrink(gap, scale);
+    const double strip_height = shrink(wait_height, scale);
     double top = gantt->row_gap;
     for (size_t i = 0; i < gantt->rows; i++) {
         const double height = gantt->timeline.rows.items[i].lanes * gantt->line_height;
         gantt->places.items[i] =
-            (struct tw_row_place){.top = top, .height = height, .wait_height = wait_height * scale};
+            (struct tw_row_place){.top = top, .height = height, .wait_height = strip_height};
         if (height > 0)
-            top += height + wait_height * scale + gantt->row_gap;
+            top += height + strip_height + gantt->row_gap;
     }
     gantt->rows_height = fmax(top, TW_CHART_HEIGHT_MIN);
     gantt->row_pitch = top / fmax(rows, 1);
@@ -58,8 +65,8 @@ static cairo_rectangle_t area_of(const struct tw_gantt *gantt, size_t row, const
     if (bar->lane == TW_LANE_MARKS)
         return (cairo_rectangle_t){area.x, top, 1.5, fmin(gantt->line_height, 4)};
     if (bar->lane == TW_LANE_HOLDS) {
-        area.y = top + place->height + place->wait_height;
-        area.height = gantt->row_gap * 3 / 8;
+        area.height = fmax(gantt->row_gap * 3 / 8, 0.5);
+        area.y = top + place->height + place->wait_height - (gantt->row_gap > 0 ? 0 : area.height);
     } else if (bar->paint == TW_PAINT_GAP && !bar->is_sum) {
         area.height = place->height;
     }

@@ -1,3 +1,4 @@
+#include "analysis/charts/calls.h"
 #include "analysis/charts/profile_parts.h"
 
 #include <float.h>
@@ -77,7 +78,8 @@ static bool choose_colours(struct tw_profile_chart *chart, struct tw_error *erro
             TW_PAINT_NAMES + tw_interner_find(&catalog->names, row->name, strlen(row->name));
         chart->paints[i] = paint;
         if (row->seen)
-            usages.items[paint].area += (double)row->inclusive + DBL_MIN;
+            usages.items[paint].area +=
+                tw_call_weight((double)row->inclusive, (double)row->exclusive) + DBL_MIN;
     }
     const bool fine = tw_legend_choose(&chart->colours, &usages, catalog, error);
     TW_FREE(&usages);

@@ -76,7 +76,6 @@ test_a_picture_has_waits_the_path_and_messages_in_their_places() {
     paints 861F52 25 77.5 chart utilisation
     draw gantt
     contains said "work, message."
-
     draw gantt --messages --to 200ns
     contains said "No message passes"
 }
@@ -150,7 +149,7 @@ test_a_profile_counts_recursion_once_and_says_what_it_leaves_out() {
     contains said "0 main (500 ns, 100.0%). Key"
     draw chart calls --top 3
     contains said "Shown: 3 of 5 activities; none of the others takes more than 150 ns."
-    contains said "sort: in all 500 ns (50.0%), itself 500 ns (50.0%); big: in all 250 ns (25.0%)"
+    contains said "sort: in all 500 ns (50.0%), itself 500 ns (50.0%); main: in all 1.00 µs (100.0%), itself 250 ns"
     contains said "main calls sort: 500 ns 1×; sort calls sort: 300 ns 2×; main leads to big: 250 ns 2×."
     draw chart histogram --top 2
     contains said "Shown: 2 of 5 activities"
