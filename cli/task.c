@@ -81,8 +81,9 @@ static int run_in_team(struct tw_task *task, struct tw_team *team)
 {
     struct tw_error error;
     struct tw_pass pass = {.team = team};
-    int failed = tw_team_first_failed(team, start(task, &pass, &error));
-    if (failed == team->size && !tw_team_agrees(team, fingerprint_of(pass.trace))) {
+    const bool is_started = start(task, &pass, &error);
+    int failed = tw_team_first_failed(team, is_started);
+    if (is_started && failed == team->size && !tw_team_agrees(team, fingerprint_of(pass.trace))) {
         tw_error_set(&error, "%s differs between the ranks; put it where all see the same file",
                      pass.trace->path);
         failed = 0;

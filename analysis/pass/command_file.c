@@ -83,7 +83,7 @@ static bool take_word(struct reading *reading)
             tw_buffer_put(&reading->word, reading->stem, reading->stem_size);
             reading->at += strlen(TRACE) - 1;
         } else if (quote ? letter == quote : letter == '"' || letter == '\'') {
-            quote = quote ? 0 : letter;
+            quote = (char)(quote ? 0 : letter);
         } else {
             tw_buffer_put(&reading->word, reading->at += escapes, 1);
         }

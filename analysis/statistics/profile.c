@@ -29,7 +29,9 @@ static void *hire(void *context, struct tw_visitor *visitor)
         .groups.type = &tw_activity_type,
         .shortcut.names = calloc(catalog->names.keys.count + 1, sizeof(struct tw_known_name)),
         .shortcut.used_names = calloc(catalog->names.keys.count + 1, sizeof(uint32_t)),
-        .paths = {&profiler->groups, catalog, profile->settings.grouping.depth},
+        .paths = {.groups = &profiler->groups,
+                  .catalog = catalog,
+                  .depth = profile->settings.grouping.depth},
         .valuer.fields.trace = profile->trace,
     };
     (profile->has_values ? tw_profiler_follow_instances : tw_profiler_follow_pieces)(profiler,

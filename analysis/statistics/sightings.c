@@ -115,7 +115,7 @@ bool tw_replay_sightings(struct tw_event_measure *measure, struct tw_error *erro
     const size_t locations = measure->trace->catalog.locations.count;
     struct replay replay = {.measure = measure,
                             .streams = calloc(locations + 1, sizeof *replay.streams),
-                            .meter = {measure, &measure->groups},
+                            .meter = {.measure = measure, .groups = &measure->groups},
                             .error = error};
     if (!replay.streams)
         return tw_fail_memory(error);

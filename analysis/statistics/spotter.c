@@ -98,8 +98,10 @@ static void *hire(void *context, struct tw_visitor *visitor)
     *spotter = (struct spotter){
         .measure = measure,
         .groups.type = &tw_measured_type,
-        .paths = {&spotter->groups, &measure->trace->catalog, measure->settings.grouping.depth},
-        .meter = {measure, &spotter->groups},
+        .paths = {.groups = &spotter->groups,
+                  .catalog = &measure->trace->catalog,
+                  .depth = measure->settings.grouping.depth},
+        .meter = {.measure = measure, .groups = &spotter->groups},
     };
     if (parse(spotter, &spotter->error))
         return spotter;

@@ -18,7 +18,7 @@ struct anchor {
 
 static int64_t time_of(const struct tw_replay *replay, double clock)
 {
-    return replay->epoch + (int64_t)fmin(round(clock), (double)(TW_TIME_MAX / 2));
+    return replay->epoch + (int64_t)fmin(round(clock), (double)TW_TIME_MAX / 2);
 }
 
 void tw_anchor_put(struct tw_replay *replay, struct tw_player *player, double entered)

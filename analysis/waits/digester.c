@@ -74,7 +74,7 @@ static inline int64_t counted(const struct tw_digester *digester, int64_t from, 
 
 static inline void pass_time(struct tw_digester *digester, int64_t time)
 {
-    if (digester->now < digester->lost_until) {
+    if (digester->now < digester->lost_until && digester->state == TW_CALL_NONE) {
         const int64_t until = TW_MIN(time, digester->lost_until);
         spend(digester, digester->subjects->lost, counted(digester, digester->now, until));
         digester->now = until;

@@ -76,13 +76,11 @@ struct tw_efficiencies {
 };
 
 struct tw_wait_results {
-    const struct tw_trace *trace;
-    struct tw_window span;
+    struct tw_wait_total patterns[TW_PATTERNS];
     tw_wide location_time; /* the active locations' lifetimes, less MPI's start and end, summed */
     tw_wide idle_time;     /* of that, what OpenMP's workers spend outside their regions */
-    uint32_t active_locations;
-    bool is_touched_by_gap;
-    struct tw_wait_total patterns[TW_PATTERNS];
+    const struct tw_trace *trace;
+    struct tw_window span;
     struct tw_location_times *locations;
     uint32_t *order; /* in which to show those */
 
@@ -96,11 +94,13 @@ struct tw_wait_results {
     struct tw_window critical_span;
     TW_VECTOR(struct tw_critical_activity) critical;
     TW_VECTOR(struct tw_gain) gains;
-    bool are_gains_asked_for;
     struct tw_efficiencies efficiencies;
-
-    bool knows_probe_cost;
     double probe_gain; /* by how much the span would be shorter without the probes */
+
+    uint32_t active_locations;
+    bool is_touched_by_gap;
+    bool are_gains_asked_for;
+    bool knows_probe_cost;
 };
 
 /* These two sum all patterns but those that are part of another. */

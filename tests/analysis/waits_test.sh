@@ -195,6 +195,9 @@ test_matching_recovers_behind_a_gap() {
     same "$(waits '.patterns[0].total_ns')" 40
     tickwire waits run.twt >out 2>err
     contains out "Events were lost."
+    # A gap may reach over the records that follow it.
+    plot "0..1:work 1?50 11..31:MPI_Wait 60..70:work"
+    same "$(waits '[.critical_path[] | .activity, .total_ns]')" '["(lost events)",30,"MPI_Wait",20,"work",11,"(outside activities)",9]'
 }
 
 test_a_window_and_a_condition_choose_waits_and_leave_the_matching_whole() {
