@@ -5,7 +5,10 @@ enum {
     ALL_EPISODES = 1 << 21,
     EPISODES_MIN = 1 << 9,
     EPISODES_MAX = 1 << 11,
+    STAGGER = 20, /* or the histories' newest episodes would all want the same place in the cache */
     BRIEF_PS = 2000000,
+    CACHED_PLAYERS = 128,
+    PREFETCHED_BYTES = 8 * TW_CACHE_LINE_BYTES,
     TURN_PARTS = 4, /* of its history, that a location may fill ahead of the others */
 };
 
@@ -160,8 +163,8 @@ static void seat_player(struct tw_replay *replay, uint32_t location, size_t epis
     player->focus = (struct tw_window){player->start, INT64_MAX};
     for (size_t i = 0; i < TW_RUNS; i++)
         player->here.clocks.of[i] = (double)(player->start - replay->epoch);
-    tw_history_start(&player->history, replay->rings + location * episodes, episodes, player->start,
-                     (int64_t)(BRIEF_PS * replay->ticks_per_ps));
+    tw_history_start(&player->history, replay->rings + location * (episodes + STAGGER), episodes,
+                     player->start, (int64_t)(BRIEF_PS * replay->ticks_per_ps));
     if (!tw_turns_add(&replay->turns, (struct tw_turn){0, player->start, location}, replay->error))
         replay->failed = true;
     player->here.instant.path = replay->turns.count;
@@ -218,7 +221,7 @@ static bool start(struct tw_replay *replay)
     replay->turns.spill = tw_spill_new(2, replay->error);
     if (!replay->turns.spill)
         return false;
-    replay->rings = calloc(locations * episodes + 1, sizeof *replay->rings);
+    replay->rings = calloc(locations * (episodes + STAGGER) + 1, sizeof *replay->rings);
     replay->pace_of = calloc(replay->digest->subjects.count, sizeof *replay->pace_of);
     replay->totals = calloc(replay->digest->subjects.count, sizeof *replay->totals);
     if (!replay->rings || !replay->pace_of || !replay->totals ||
@@ -235,14 +238,44 @@ static bool start(struct tw_replay *replay)
     return tw_meetings_start(replay);
 }
 
+static void prefetch(const void *start, size_t size)
+{
+    for (size_t at = 0; at < size; at += TW_CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)start + at);
+}
+
+/* Many players do not stay in the cache from one turn to the next. */
+static void prefetch_next(const struct tw_replay *replay)
+{
+    const uint32_t *runnable = replay->schedule.runnable.items;
+    const size_t count = replay->schedule.runnable.count;
+    if (count < 2 || replay->players.count < CACHED_PLAYERS)
+        return;
+    const struct tw_player *next = &replay->players.items[runnable[count - 1]];
+    const struct tw_history *history = &next->history;
+    prefetch(&replay->players.items[runnable[count - 2]], sizeof *next);
+    prefetch(next->reader.at, PREFETCHED_BYTES);
+    prefetch(&history->ring[(history->now.count - PREFETCHED_BYTES / sizeof *history->ring / 2) &
+                            history->mask],
+             PREFETCHED_BYTES);
+    prefetch(next->step.operations.items, PREFETCHED_BYTES);
+    prefetch(next->step.spent.items, 1);
+    prefetch(next->ties.items, 1);
+    prefetch(next->slots.items, next->slots.count * sizeof *next->slots.items % PREFETCHED_BYTES);
+    prefetch(next->channels.items, 1);
+    prefetch(&replay->results->locations[next->location], sizeof *replay->results->locations);
+}
+
 bool tw_replay_run(struct tw_replay *replay, struct tw_error *error)
 {
     replay->error = error;
     if (!start(replay))
         return false;
     for (uint32_t location;
-         !replay->failed && (location = tw_schedule_next(&replay->schedule)) != TW_NONE;)
+         !replay->failed && (location = tw_schedule_next(&replay->schedule)) != TW_NONE;) {
+        prefetch_next(replay);
         play(replay, &replay->players.items[location]);
+    }
     for (size_t i = 0; i < replay->players.count && !replay->failed; i++) {
         struct tw_player *player = &replay->players.items[i];
         tw_buffer_free(&player->reader.block);
