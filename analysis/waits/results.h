@@ -35,7 +35,7 @@ struct tw_wait_total {
     tw_wide upper;
     double without_probes;
     uint64_t count;
-    uint64_t undecided; /* waits within the clock error, which only the upper bound has */
+    uint64_t undecided; /* of those, the ones within the clock error, which may be none */
     int64_t longest;
     TW_VECTOR(struct tw_cause) causes;     /* by activity and location */
     TW_VECTOR(struct tw_cause) activities; /* the same, summed over locations */

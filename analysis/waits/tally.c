@@ -19,22 +19,18 @@ static void add_cause(struct tw_replay *replay, unsigned pattern, const struct t
     tally->time += cause.ticks;
 }
 
-/* Within the clock error, nobody knows that there was a wait at all. */
-static bool add_wait(struct tw_replay *replay, uint32_t location, unsigned pattern,
+static void add_wait(struct tw_replay *replay, uint32_t location, unsigned pattern,
                      const struct tw_wait *wait)
 {
     struct tw_wait_total *total = &replay->results->patterns[pattern];
     total->upper += wait->upper;
-    total->undecided += wait->lower == 0 && wait->upper > 0;
-    if (wait->lower == 0)
-        return false;
+    total->undecided += wait->lower == 0 && wait->time > 0;
     total->time += wait->time;
     total->lower += wait->lower;
     total->without_probes += wait->without_probes;
-    total->count++;
+    total->count += wait->time > 0;
     total->longest = TW_MAX(total->longest, wait->time);
     replay->results->locations[location].waits[pattern] += wait->time;
-    return true;
 }
 
 /* Since when the two are compared. What holds a lock, or is joined, is not meant to keep in step,
@@ -113,14 +109,14 @@ void tw_tally_wait(struct tw_replay *replay, struct tw_player *player, struct tw
     struct tw_blame causes[TW_BLAMES_MAX];
     const size_t count = wait.time > 0 ? find_causes(replay, player, span, causes) : 0;
     const unsigned pattern = dependence->reason;
-    if (pattern >= TW_PATTERNS || player->step.flags & TW_STEP_UNWANTED ||
-        !add_wait(replay, player->location, pattern, &wait) || count == 0)
+    if (pattern >= TW_PATTERNS || player->step.flags & TW_STEP_UNWANTED)
         return;
+    add_wait(replay, player->location, pattern, &wait);
     for (size_t i = 0; i < count; i++)
         add_cause(replay, pattern, &wait, causes[i]);
-    if (pattern == TW_LATE_SENDER)
+    if (pattern == TW_LATE_SENDER && count > 0)
         keep_lateness(replay, player, &wait, causes[0]);
-    if (replay->listener.wait)
+    if (replay->listener.wait && wait.lower > 0)
         replay->listener.wait(replay->listener.context, player->location, span, pattern);
 }
 

@@ -48,8 +48,7 @@ static bool write_patterns(struct page *page, const unsigned *order, size_t coun
     const double sum = (double)tw_waits_sum(results);
     const struct tw_label locations = tw_format_plural(results->active_locations, "location");
     if (sum == 0)
-        fprintf(page->file, "No waits on %s%s.\n", locations.text,
-                count > 0 ? ", beyond the clock error" : "");
+        fprintf(page->file, "No waits on %s.\n", locations.text);
     else
         fprintf(page->file, "Waiting takes %s, which is %s of the time of %s.\n",
                 spell(page, sum).text, tw_format_share(sum, (double)results->location_time).text,

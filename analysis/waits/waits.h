@@ -25,8 +25,8 @@ struct tw_wait_listener {
     void *context;
     /* Each matched message of the whole trace, in no order. */
     void (*message)(void *context, const struct tw_message *message);
-    /* These two keep to the window. Each location's waits come in order of time, and so do all
-     * stretches of the critical path. */
+    /* These two keep to the window. Each location's waits beyond the clock error come in order of
+     * time, and so do all stretches of the critical path. */
     void (*wait)(void *context, uint32_t location, struct tw_window span,
                  enum tw_wait_pattern pattern);
     void (*path)(void *context, uint32_t location, struct tw_window span);

@@ -39,6 +39,17 @@ void tw_efficiency_rows(const struct tw_efficiencies *all, struct tw_efficiency_
 void tw_put_wait_doubts(struct tw_buffer *out, const struct tw_wait_results *results)
 {
     const struct tw_duration resolution = results->trace->description.resolution;
+    tw_wide certain = 0;
+    for (size_t i = 0; i < TW_PATTERNS; i++)
+        certain += i == TW_WRONG_ORDER ? 0 : results->patterns[i].lower;
+    if (2 * certain < tw_waits_sum(results))
+        tw_buffer_print(
+            out,
+            "Only %s of the waiting is certain, since a time may be off by %s. Boards, or the "
+            "software probe with '--clock ordered', tell more.\n",
+            tw_format_share((double)certain, (double)tw_waits_sum(results)).text,
+            tw_format_duration(tw_ticks_ns(tw_trace_totals(results->trace).clock_error, resolution))
+                .text);
     if (results->is_touched_by_gap)
         tw_buffer_print(
             out,

@@ -27,5 +27,6 @@ show tickwire record --probe sim --force -o run.twt -- mpirun -n 6 ./raytracer p
 show tickwire stats run.twt
 show tickwire gantt run.twt -o run.svg
 show tickwire gantt run.twt -o run.png
+show tickwire report run.twt -o run.html
 
-printf '\nThe Gantt chart is %s/run.svg (and run.png); the ray tracer drew %s/picture.ppm.\n' "$2" "$2"
+printf '\nThe report is %s/run.html, with the Gantt chart run.svg beside it; the ray tracer drew %s/picture.ppm.\n' "$2" "$2"

@@ -161,10 +161,12 @@ test_the_efficiencies_are_of_what_lies_between_init_and_finalize() {
                    .communication, .parallel | . * 1000 | round)]')" "[100,80,667,750,800,600,400]"
 }
 
-test_a_wait_within_the_clock_error_is_not_claimed() {
+test_a_wait_within_the_clock_error_is_undecided() {
     plot "=4 @0 0..100:slow 100..101:MPI_Send/send:0,1 207..208:MPI_Send/send:0,1" \
         "@1 0..150:MPI_Recv/receive:0,1 200..250:MPI_Recv/receive:0,1"
-    same "$(waits '.patterns[0] | [.total_ns, .lower_ns, .upper_ns, .count, .undecided]')" "[100,92,123,1,1]"
+    same "$(waits '.patterns[0] | [.total_ns, .lower_ns, .upper_ns, .count, .undecided]')" "[107,92,123,2,1]"
+    tickwire waits run.twt --from 200ns >out
+    contains out "Only 0.0% of the waiting is certain, since a time may be off by 4.00 ns."
 }
 
 test_clocks_that_disagree_are_reported() {

@@ -7,7 +7,7 @@ test_the_demo_records_the_ray_tracer_on_two_boards() {
     same "$(info '[.properties.boards, .complete, [.by_location[].rank]]')" '["2",true,[0,1,2,3,4,5]]'
     same "$(counts | sed 's/ Write Pixels=[0-9]*//')" "Distribute Jobs=50 Receive Results=50 \
 Send Jobs=50 Wait for Job=55 Wait for Results=50 Work=50"
-    xmllint --noout run.svg
+    xmllint --noout run.svg run.html
 
     # No result is received before its job has begun, whichever boards the two are on.
     tickwire dump run.twt --csv | awk -F, '$3 != "begin" { next }
@@ -36,6 +36,7 @@ test_the_tutorial_runs() {
     follow tutorial.md
     contains out "Merge"
     [ -s sort.svg ] && [ -s sort.pdf ]
+    contains sort.html "sort.c:"
 }
 
 test_the_pages_on_statistics_run() {
