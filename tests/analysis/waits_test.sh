@@ -166,7 +166,7 @@ test_a_wait_within_the_clock_error_is_undecided() {
         "@1 0..150:MPI_Recv/receive:0,1 200..250:MPI_Recv/receive:0,1"
     same "$(waits '.patterns[0] | [.total_ns, .lower_ns, .upper_ns, .count, .undecided]')" "[107,92,123,2,1]"
     tickwire waits run.twt --from 200ns >out
-    contains out "Only 0.0% of the waiting is certain, since a time may be off by 4.00 ns."
+    contains out "Only 0.0% of the waiting is certain, since a time may be off by 4 ns."
 }
 
 test_clocks_that_disagree_are_reported() {
