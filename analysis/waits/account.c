@@ -31,17 +31,6 @@ void tw_account_start(struct tw_replay *replay)
     }
 }
 
-/* Programs start many requests in a row. Other calls keep their own places in the history. */
-static void remember(struct tw_player *player, uint32_t subject, int64_t ticks)
-{
-    const struct tw_operation *first = player->step.operations.items;
-    if (player->step.operations.count > 0 && first->act <= TW_ACT_POST &&
-        first->values[TW_ACT_SLOT] > 0)
-        tw_history_add_to_run(&player->history, player->location, subject, ticks);
-    else
-        tw_history_add(&player->history, player->location, subject, ticks);
-}
-
 static void remember_work(struct tw_replay *replay, struct tw_player *player, int64_t all)
 {
     const struct tw_step *step = &player->step;
@@ -50,11 +39,10 @@ static void remember_work(struct tw_replay *replay, struct tw_player *player, in
         const struct tw_spent spent = step->spent.items[i];
         if (spent.ticks < least)
             continue;
-        remember(player, spent.subject, spent.ticks);
+        tw_history_add(&player->history, player->location, spent.subject, spent.ticks);
         all -= spent.ticks;
     }
-    if (all > 0)
-        remember(player, replay->digest->subjects.others, all);
+    tw_history_add(&player->history, player->location, replay->digest->subjects.others, all);
 }
 
 /* Only a share of the step's cost lies in the window. */
@@ -104,6 +92,25 @@ void tw_account_work(struct tw_replay *replay, struct tw_player *player)
                                             player->here.instant.path, clocks};
 }
 
+void tw_account_origin(const struct tw_replay *replay, const struct tw_player *player,
+                       const struct tw_operation *operation, struct tw_origin *origin)
+{
+    const struct tw_step *step = &player->step;
+    const struct tw_clocks *paces = replay->paces;
+    const int64_t since = step->enter - operation->entered;
+    struct tw_clocks clocks = player->here.clocks;
+    if (since > 0) {
+        const double cost = cost_in(replay, operation->cost_ps, since, since);
+        tw_clocks_advance(&clocks, &paces[TW_PACE_CALL], (double)(operation->between - since));
+        tw_clocks_advance(&clocks, &paces[replay->pace_of[step->between]],
+                          -(double)operation->between);
+        tw_clocks_advance(&clocks, &paces[TW_PACE_PROBE], -TW_MIN(cost, (double)since));
+    }
+    origin->clocks = clocks;
+    origin->instant = player->here.instant;
+    origin->instant.time = operation->entered;
+}
+
 static void turn_path(struct tw_replay *replay, struct tw_player *player, int64_t time)
 {
     const struct tw_turn turn = {player->dependence.latest.path, time, player->location};
@@ -146,7 +153,8 @@ static void pass_rest(struct tw_replay *replay, struct tw_player *player, int64_
     struct tw_clocks *clocks = &player->here.clocks;
     const bool is_idle = step->flags & TW_STEP_IDLE;
     *clocks = player->dependence.ready;
-    remember(player, is_idle ? replay->digest->subjects.idle : step->call, rest);
+    tw_history_add(&player->history, player->location,
+                   is_idle ? replay->digest->subjects.idle : step->call, rest);
     replay->totals[is_idle ? replay->digest->subjects.idle : step->call] += rest;
     if (is_idle || rest == 0)
         return;

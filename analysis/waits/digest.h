@@ -16,12 +16,13 @@ enum tw_trait {
     TW_TRAIT_ACTIVE = 1 << 2, /* it has more than counters and marks */
 };
 
-/* Zeroed, with the first four set, it is ready to start. */
+/* Zeroed, with the first five set, it is ready to start. */
 struct tw_digest {
     struct tw_trace *trace;
     struct tw_window window;
     const char *condition; /* or NULL */
     bool counts_records;
+    bool keeps_each_call; /* so that no operation is early */
 
     struct tw_subjects subjects;
     struct tw_spill *spill; /* a stream for each location */

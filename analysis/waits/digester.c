@@ -5,6 +5,14 @@
 
 #include <string.h>
 
+/* What a step has spent keeps no exact order, so a cause or the critical path may be off by this.
+ */
+#define BETWEEN_MAX_PS 2e6
+
+enum {
+    EARLY_MAX = 64
+};
+
 static void check_memory(struct tw_digester *digester, bool has_memory)
 {
     if (!has_memory)
@@ -23,6 +31,9 @@ struct tw_digester *tw_digester_new(struct tw_digest *digest)
     digester->fields.trace = digest->trace;
     digester->tick_ps = 1000 * tw_ticks_ns(1, digest->trace->description.resolution);
     digester->block_bytes = tw_spill_block_bytes(digest->spill);
+    const bool is_exact = digest->keeps_each_call || digest->counts_records ||
+                          digest->window.from > -TW_TIME_MAX || digest->window.to < TW_TIME_MAX;
+    digester->between_max = is_exact ? -1 : (int64_t)(BETWEEN_MAX_PS / digester->tick_ps);
     for (size_t i = 0; i < catalog->points.count; i++)
         digester->has_tasks |= catalog->points.items[i].role == TW_ROLE_TASK_RUN;
     digester->longest = calloc(digest->subjects.count, sizeof *digester->longest);
@@ -72,24 +83,6 @@ static inline int64_t counted(const struct tw_digester *digester, int64_t from, 
     return tw_clip(digester->digest->window, to) - tw_clip(digester->digest->window, from);
 }
 
-static inline void pass_time(struct tw_digester *digester, int64_t time)
-{
-    if (digester->now < digester->lost_until && digester->state == TW_CALL_NONE) {
-        const int64_t until = TW_MIN(time, digester->lost_until);
-        spend(digester, digester->subjects->lost, counted(digester, digester->now, until));
-        digester->now = until;
-    }
-    const struct tw_stack *stack = &digester->stack;
-    const int64_t ticks = counted(digester, digester->now, time);
-    digester->now = time;
-    if (digester->state != TW_CALL_NONE)
-        return;
-    if (stack->count > 0)
-        spend(digester, stack->items[stack->count - 1].name, ticks);
-    else
-        digester->outside += ticks;
-}
-
 /* Code outside all activities goes by the call that follows it. */
 static void spend_outside(struct tw_digester *digester, uint32_t subject)
 {
@@ -129,6 +122,12 @@ static void put_step(struct tw_digester *digester)
     step->flags |= (step->work_cost_ps + step->call_cost_ps > 0 ? TW_STEP_COSTS : 0U) |
                    (digester->digest->counts_records ? TW_STEP_RECORDS : 0U);
     step->records.late = digester->records - step->records.before - step->records.early;
+    step->flags |= step->early > 0 ? TW_STEP_EARLY : 0U;
+    for (struct tw_operation *early = step->operations.items;
+         early < step->operations.items + step->early; early++) {
+        early->between = digester->between - early->between;
+        early->cost_ps = step->work_cost_ps - early->cost_ps;
+    }
     if (digester->block.size == 0)
         tw_block_open(&digester->block, step->start);
     tw_step_put(&digester->block, step);
@@ -145,10 +144,60 @@ static void put_step(struct tw_digester *digester)
     }
     step->start = step->exit;
     step->spent.count = step->operations.count = 0;
-    step->flags = 0;
+    step->flags = step->early = 0;
     step->work_cost_ps = step->call_cost_ps = digester->records = 0;
     if (digester->block.size >= digester->block_bytes)
         put_block(digester);
+}
+
+/* Ends the step here, with no call. */
+static void cut_step(struct tw_digester *digester)
+{
+    struct tw_step *step = &digester->step;
+    spend_outside(digester, digester->subjects->outside);
+    step->enter = step->exit = digester->now;
+    step->call = step->caller = digester->subjects->outside;
+    step->records = (struct tw_step_records){.before = digester->records};
+    put_step(digester);
+}
+
+/* Only a little may come between an early operation and its step's call, and all of one subject. */
+static void pass_between(struct tw_digester *digester, uint32_t subject, int64_t ticks)
+{
+    struct tw_step *step = &digester->step;
+    if (ticks > digester->between_max - digester->between ||
+        (digester->between > 0 && subject != step->between)) {
+        cut_step(digester);
+    } else {
+        step->between = subject;
+        digester->between += ticks;
+    }
+}
+
+static inline void pass_time(struct tw_digester *digester, int64_t time)
+{
+    if (digester->state != TW_CALL_NONE) {
+        digester->now = time;
+        return;
+    }
+    if (digester->now < digester->lost_until) {
+        const int64_t until = TW_MIN(time, digester->lost_until);
+        if (digester->step.early > 0)
+            cut_step(digester);
+        spend(digester, digester->subjects->lost, counted(digester, digester->now, until));
+        digester->now = until;
+    }
+    const struct tw_stack *stack = &digester->stack;
+    const uint32_t subject =
+        stack->count > 0 ? stack->items[stack->count - 1].name : digester->background;
+    const int64_t ticks = counted(digester, digester->now, time);
+    if (digester->step.early > 0)
+        pass_between(digester, subject, ticks);
+    digester->now = time;
+    if (stack->count > 0)
+        spend(digester, subject, ticks);
+    else
+        digester->outside += ticks;
 }
 
 /* The record in hand has been counted, and is the call's first. */
@@ -169,13 +218,28 @@ static void open_call(struct tw_digester *digester, enum tw_call_state state, ui
         spend_outside(digester, tw_subject_before(digester->subjects, step->call));
 }
 
+static bool make_early(struct tw_digester *digester)
+{
+    struct tw_step *step = &digester->step;
+    struct tw_operation *operation = &step->operations.items[step->early];
+    if (step->operations.count != step->early + 1 || operation->act > TW_ACT_POST ||
+        operation->values[TW_ACT_SLOT] == 0 || step->early == EARLY_MAX ||
+        digester->between_max < 0 || step->flags != 0)
+        return false;
+    digester->between = step->early++ > 0 ? digester->between : 0;
+    operation->entered = step->enter;
+    operation->between = digester->between;
+    operation->cost_ps = step->work_cost_ps;
+    return true;
+}
+
 /* One without operations is no step, and counts as any other activity does. */
 static void close_call(struct tw_digester *digester)
 {
     struct tw_step *step = &digester->step;
     digester->state = TW_CALL_NONE;
     step->exit = digester->now;
-    if (step->operations.count > 0) {
+    if (step->operations.count > 0 && !make_early(digester)) {
         digester->is_active = true;
         if (digester->digest->condition && !is_wanted(digester))
             step->flags |= TW_STEP_UNWANTED;
@@ -210,7 +274,8 @@ static void end_framed_call(struct tw_digester *digester)
         digester->digest->traits[digester->location] |=
             nature == TW_NATURE_FINALIZE ? TW_TRAIT_FINALIZE : TW_TRAIT_INIT;
     }
-    if (nature == TW_NATURE_OPENMP && digester->has_tasks && digester->step.operations.count == 0)
+    if (nature == TW_NATURE_OPENMP && digester->has_tasks &&
+        digester->step.operations.count == digester->step.early)
         tw_operations_add(digester, TW_ACT_TAKE, TW_FAMILY_ENDED_TASKS, 0, 0);
     if (nature == TW_NATURE_OPENMP && part && part->barrier_depth == digester->call_depth)
         arrive_in_team(digester, part);
@@ -300,6 +365,7 @@ static void close_all(struct tw_digester *digester, const struct tw_event *event
         close_call(digester);
     digester->stack.count = 0;
     if (event->kind == TW_KIND_GAP) {
+        cut_step(digester);
         digester->lost_until = tw_event_end(event);
         digester->step.flags |= TW_STEP_GAP;
         digester->teams.count = 0;
@@ -379,18 +445,13 @@ void tw_digester_end_location(void *context, uint32_t location)
 {
     struct tw_digester *digester = context;
     const struct tw_trace *trace = digester->digest->trace;
-    struct tw_step *step = &digester->step;
     /* A worker is not told when its last region ends. */
     const int64_t end =
         digester->state == TW_CALL_RETIRED ? trace->last_time : tw_trace_exit(trace, location).time;
     pass_time(digester, TW_MAX(end, digester->now));
     if (digester->state != TW_CALL_NONE)
         close_call(digester);
-    spend_outside(digester, digester->subjects->outside);
-    step->enter = step->exit = digester->now;
-    step->call = step->caller = digester->subjects->outside;
-    step->records = (struct tw_step_records){.before = digester->records};
-    put_step(digester);
+    cut_step(digester);
     tw_operations_end_location(digester);
     put_block(digester);
     for (size_t i = 0; i < digester->totalled.count; i++) {

@@ -37,6 +37,7 @@ struct tw_digester {
     uint32_t condition;
     double tick_ps;
     size_t block_bytes;
+    int64_t between_max; /* below zero if no operation may be early */
     bool has_tasks;
     bool failed;
     struct tw_error error;
@@ -70,6 +71,7 @@ struct tw_digester {
     struct tw_step step;
     uint32_t *places; /* by subject: among what the step has spent, plus one */
     int64_t outside;  /* spent outside activities since the last call */
+    int64_t between;  /* and outside calls since its first early operation */
     enum tw_call_state state;
     size_t call_depth; /* of the stack with the call */
     uint32_t call_point;

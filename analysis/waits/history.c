@@ -7,14 +7,13 @@ enum {
 };
 
 void tw_history_start(struct tw_history *history, struct tw_episode *ring, size_t capacity,
-                      int64_t time, int64_t brief)
+                      int64_t time)
 {
     *history = (struct tw_history){.ring = ring,
                                    .mask = capacity - 1,
                                    .now = {1, time, time},
                                    .time = time,
-                                   .brief = brief,
-                                   .sealed = 1,
+
                                    .next_horizon = time};
     ring[0].end = time;
 }

@@ -35,8 +35,6 @@ struct tw_history {
     uint64_t mask;
     struct tw_recall now;
     int64_t time;
-    int64_t brief;   /* episodes may be moved past others that are no longer than this */
-    uint64_t sealed; /* those before this one stay as they are */
     int64_t next_horizon;
     uint32_t steps;
     struct {
@@ -53,7 +51,7 @@ struct tw_blame {
 
 /* The capacity is a power of two. */
 void tw_history_start(struct tw_history *history, struct tw_episode *ring, size_t capacity,
-                      int64_t time, int64_t brief);
+                      int64_t time);
 
 static inline void tw_history_add(struct tw_history *history, uint32_t location, uint32_t subject,
                                   int64_t ticks)
@@ -62,26 +60,6 @@ static inline void tw_history_add(struct tw_history *history, uint32_t location,
     if (ticks > 0)
         history->ring[history->now.count++ & history->mask] =
             (struct tw_episode){history->time, location, subject};
-    history->sealed = history->now.count;
-}
-
-/* For the location's own. A run of short calls, with the code between them, takes two episodes. */
-static inline void tw_history_add_to_run(struct tw_history *history, uint32_t location,
-                                         uint32_t subject, int64_t ticks)
-{
-    struct tw_episode *last = &history->ring[(history->now.count - 1) & history->mask];
-    struct tw_episode *before = &history->ring[(history->now.count - 2) & history->mask];
-    if (history->now.count > history->sealed && last->subject == subject) {
-        last->end = history->time += ticks;
-    } else if (history->now.count > history->sealed + 1 && before->subject == subject &&
-               history->time - before->end <= history->brief) {
-        before->end += ticks;
-        last->end = history->time += ticks;
-    } else {
-        const uint64_t sealed = history->sealed;
-        tw_history_add(history, location, subject, ticks);
-        history->sealed = sealed;
-    }
 }
 
 static inline void tw_history_end_step(struct tw_history *history)

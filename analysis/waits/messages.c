@@ -1,3 +1,4 @@
+#include "analysis/waits/account.h"
 #include "analysis/waits/ties.h"
 
 enum {
@@ -153,11 +154,11 @@ struct tw_tie tw_message_publish(struct tw_replay *replay, struct tw_player *pla
         message->is_sent = true;
         message->sent = operation->time;
         message->bytes = operation->values[TW_ACT_BYTES];
-        message->send = player->here;
+        tw_account_origin(replay, player, operation, &message->send);
     } else {
         message->is_posted = true;
         message->has_post_time = operation->act == TW_ACT_POST || operation->values[TW_ACT_SLOT];
-        message->post = player->here;
+        tw_account_origin(replay, player, operation, &message->post);
     }
     if (message->waiters[!side] > 0)
         tw_schedule_wake(&replay->schedule, message->waiters[!side] - 1);
@@ -235,7 +236,7 @@ bool tw_message_probe(struct tw_replay *replay, struct tw_player *player,
                       const struct tw_operation *operation)
 {
     /* A matched probe has posted its receive in the same call. */
-    for (size_t i = 0; i < player->step.operations.count; i++) {
+    for (size_t i = player->step.early; i < player->step.operations.count; i++) {
         if (player->ties.items[i].thing && player->ties.items[i].act == TW_ACT_POST)
             return await_send(replay, player, player->ties.items[i].thing);
     }

@@ -28,7 +28,10 @@ static struct tw_operation *add(struct tw_digester *digester, enum tw_act act)
         return NULL;
     }
     struct tw_operation *operation = &step->operations.items[step->operations.count++];
-    *operation = (struct tw_operation){.act = (uint8_t)act, .time = digester->now};
+    operation->act = (uint8_t)act;
+    operation->is_open = operation->defines = false;
+    operation->time = digester->now;
+    operation->values[TW_ACT_SLOT] = 0;
     return operation;
 }
 
@@ -215,7 +218,7 @@ static void add_completion(struct tw_digester *digester, const struct tw_event *
     const uint64_t outcome = tw_event_value(event, TW_COMPLETION_OUTCOME);
     const bool is_undone = outcome == TW_OUTCOME_CANCELLED || outcome == TW_OUTCOME_FAILED;
     struct tw_step *step = &digester->step;
-    if (number == 0 && is_undone && step->operations.count > 0 &&
+    if (number == 0 && is_undone && step->operations.count > step->early &&
         step->operations.items[step->operations.count - 1].act == TW_ACT_SEND)
         step->operations.items[step->operations.count - 1].act |= TW_ACT_VOID;
     struct tw_request *request = find_request(digester, number);
@@ -256,9 +259,10 @@ static void join_team(struct tw_digester *digester, const struct tw_event *event
 
 static uint64_t lock_detail(const struct tw_step *step, const struct tw_event *event)
 {
-    const struct tw_operation *first = step->operations.items;
-    const bool is_regained = step->operations.count > 0 && first->act == TW_ACT_GIVE &&
-                             first->values[TW_HANDOFF_FAMILY] == TW_FAMILY_LOCK;
+    const struct tw_operation *first =
+        step->operations.count > step->early ? &step->operations.items[step->early] : NULL;
+    const bool is_regained =
+        first && first->act == TW_ACT_GIVE && first->values[TW_HANDOFF_FAMILY] == TW_FAMILY_LOCK;
     return (tw_event_value(event, TW_OBJECT_FLAG) ? TW_LOCK_SHARED : 0U) |
            (is_regained ? TW_LOCK_REGAINED : 0U);
 }

@@ -128,7 +128,8 @@ struct tw_player {
     bool keeps_time; /* it shares its channels with other threads */
     bool is_useful;  /* its work counts: it is not before MPI_Init or behind MPI_Finalize */
     size_t next_operation;
-    uint64_t turn_end; /* in its history */
+    uint64_t operations; /* so far */
+    uint64_t turn_end;   /* in those and its history's episodes together */
     struct tw_step_reader reader;
     struct tw_step step;
 

@@ -6,7 +6,6 @@ enum {
     EPISODES_MIN = 1 << 9,
     EPISODES_MAX = 1 << 11,
     STAGGER = 20, /* or the histories' newest episodes would all want the same place in the cache */
-    BRIEF_PS = 2000000,
     CACHED_PLAYERS = 128,
     PREFETCHED_BYTES = 8 * TW_CACHE_LINE_BYTES,
     TURN_PARTS = 4, /* of its history, that a location may fill ahead of the others */
@@ -101,6 +100,7 @@ static bool load_step(struct tw_replay *replay, struct tw_player *player)
         player->stage = TW_STAGE_DONE;
         return false;
     }
+    player->operations += player->step.operations.count;
     replay->results->operations += player->step.operations.count;
     tw_account_work(replay, player);
     player->stage = TW_STAGE_ENTER;
@@ -110,9 +110,11 @@ static bool load_step(struct tw_replay *replay, struct tw_player *player)
 /* One that never has to wait would otherwise leave the others ever further behind. */
 static bool enter(struct tw_replay *replay, struct tw_player *player)
 {
-    const uint64_t progress = player->history.now.count + player->history.steps;
+    const uint64_t progress = player->history.now.count + player->operations;
     if (replay->is_lossy || player->keeps_time || progress > player->turn_end) {
-        if (!tw_replay_reach(replay, player, player->step.enter))
+        const struct tw_step *step = &player->step;
+        if (!tw_replay_reach(replay, player,
+                             step->early > 0 ? step->operations.items->entered : step->enter))
             return false;
         player->turn_end = progress + player->history.mask / TURN_PARTS;
     }
@@ -164,7 +166,7 @@ static void seat_player(struct tw_replay *replay, uint32_t location, size_t epis
     for (size_t i = 0; i < TW_RUNS; i++)
         player->here.clocks.of[i] = (double)(player->start - replay->epoch);
     tw_history_start(&player->history, replay->rings + location * (episodes + STAGGER), episodes,
-                     player->start, (int64_t)(BRIEF_PS * replay->ticks_per_ps));
+                     player->start);
     if (!tw_turns_add(&replay->turns, (struct tw_turn){0, player->start, location}, replay->error))
         replay->failed = true;
     player->here.instant.path = replay->turns.count;

@@ -43,7 +43,8 @@ void tw_operation_patch(uint8_t act, const uint64_t *channel, uint8_t patch[TW_P
     }
 }
 
-static uint8_t *put_operation(uint8_t *out, const struct tw_operation *operation, int64_t enter)
+static uint8_t *put_operation(uint8_t *out, const struct tw_operation *operation, int64_t enter,
+                              bool is_early)
 {
     const unsigned act = operation->act % TW_ACT_VOID;
     const uint64_t *values = operation->values;
@@ -60,13 +61,18 @@ static uint8_t *put_operation(uint8_t *out, const struct tw_operation *operation
     values += act <= TW_ACT_PROBE ? TW_MESSAGE_CHANNEL_VALUES : 0;
     for (size_t i = 0; i < value_counts[act]; i++)
         out = tw_varint_write(out, values[i]);
-    return tw_varint_write(out, (uint64_t)(operation->time - enter));
+    if (!is_early)
+        return tw_varint_write(out, (uint64_t)(operation->time - enter));
+    out = tw_varint_write(out, (uint64_t)(enter - operation->entered));
+    out = tw_varint_write(out, (uint64_t)operation->between);
+    out = tw_varint_write(out, operation->cost_ps);
+    return tw_varint_write(out, (uint64_t)(operation->time - operation->entered));
 }
 
 void tw_step_put(struct tw_buffer *block, struct tw_step *step)
 {
     const size_t numbers =
-        STEP_NUMBERS_MAX + 2 * step->spent.count + (TW_ACT_VALUES_MAX + 2) * step->operations.count;
+        STEP_NUMBERS_MAX + 2 * step->spent.count + (TW_ACT_VALUES_MAX + 5) * step->operations.count;
     uint8_t *out = tw_buffer_room(block, numbers * TW_VARINT_BYTES_MAX);
     if (!out)
         return;
@@ -86,6 +92,10 @@ void tw_step_put(struct tw_buffer *block, struct tw_step *step)
         out = tw_varint_write(out, step->records.early);
         out = tw_varint_write(out, step->records.late);
     }
+    if (step->flags & TW_STEP_EARLY) {
+        out = tw_varint_write(out, step->early);
+        out = tw_varint_write(out, step->between);
+    }
     out = tw_varint_write(out, step->spent.count);
     for (size_t i = 0; i < step->spent.count; i++) {
         out = tw_varint_write(out, step->spent.items[i].subject);
@@ -94,7 +104,7 @@ void tw_step_put(struct tw_buffer *block, struct tw_step *step)
     out = tw_varint_write(out, step->operations.count);
     for (size_t i = 0; i < step->operations.count; i++) {
         step->operations.items[i].offset = (size_t)(out - block->bytes);
-        out = put_operation(out, &step->operations.items[i], step->enter);
+        out = put_operation(out, &step->operations.items[i], step->enter, i < step->early);
     }
     *size = (uint8_t)TW_MIN(out - size, SIZE_UNKNOWN);
     block->size = (size_t)(out - block->bytes);
@@ -133,7 +143,13 @@ static inline const uint8_t *take_operations(const uint8_t *at, size_t count, st
         }
         for (const uint64_t *end = values + value_counts[act]; values < end; values++)
             *values = take(&at);
-        operation->time = enter + (int64_t)take(&at);
+        operation->entered = enter;
+        if (operation < step->operations.items + step->early) {
+            operation->entered -= (int64_t)take(&at);
+            operation->between = (int64_t)take(&at);
+            operation->cost_ps = take(&at);
+        }
+        operation->time = operation->entered + (int64_t)take(&at);
     }
     return at;
 }
@@ -155,6 +171,8 @@ static bool take_step(struct tw_step_reader *reader, struct tw_step *step)
         step->records.early = take(&at);
         step->records.late = take(&at);
     }
+    step->early = step->flags & TW_STEP_EARLY ? (uint32_t)take(&at) : 0;
+    step->between = step->flags & TW_STEP_EARLY ? (uint32_t)take(&at) : 0;
     const size_t subjects = (size_t)take(&at);
     if (!TW_RESERVE(&step->spent, subjects))
         return false;

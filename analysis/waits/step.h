@@ -1,6 +1,9 @@
 /* A location's digest is a run of steps. A step is what it did since the one before, and then one
  * call, with the operations that tie it to other locations. An operation outside any call is a
- * call that takes no time. */
+ * call that takes no time.
+ *
+ * Programs start many requests in a row, and such calls cannot wait. So they may be a part of what
+ * is done before the next call, whose step has their operations as early ones. */
 #ifndef TW_ANALYSIS_WAITS_STEP_H
 #define TW_ANALYSIS_WAITS_STEP_H
 
@@ -72,6 +75,12 @@ struct tw_operation {
     int64_t time;
     uint64_t values[TW_ACT_VALUES_MAX];
     size_t offset; /* in the block, once it is stored */
+
+    /* Of an early one: when its call began; and what of the time from then to the step's call is
+     * spent outside calls, and is the probe's. */
+    int64_t entered;
+    int64_t between;
+    uint64_t cost_ps;
 };
 
 struct tw_spent {
@@ -85,6 +94,7 @@ enum tw_step_flag {
     TW_STEP_GAP = 1 << 2,      /* events were lost before it */
     TW_STEP_COSTS = 1 << 3,
     TW_STEP_RECORDS = 1 << 4,
+    TW_STEP_EARLY = 1 << 5,
 };
 
 /* How many of the location's records lie before the call; in it up to the last that lets another
@@ -104,6 +114,8 @@ struct tw_step {
     uint32_t call; /* these two are subjects */
     uint32_t caller;
     uint32_t clock_error;
+    uint32_t early;        /* how many of its first operations are */
+    uint32_t between;      /* the subject between their calls */
     uint64_t work_cost_ps; /* the probe's, before the call and in it */
     uint64_t call_cost_ps;
     struct tw_step_records records;

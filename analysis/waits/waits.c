@@ -75,8 +75,10 @@ struct tw_waits *tw_waits_start(struct tw_pass *pass, const struct tw_waits_sett
         tw_error_set(error, "out of memory");
         return NULL;
     }
-    waits->digest = (struct tw_digest){
-        .trace = pass->trace, .window = settings->window, .condition = settings->condition};
+    waits->digest = (struct tw_digest){.trace = pass->trace,
+                                       .window = settings->window,
+                                       .condition = settings->condition,
+                                       .keeps_each_call = settings->shortening_count > 0};
     /* Between two ticks there is nothing. */
     waits->digest.window.to = TW_MAX(settings->window.from, settings->window.to);
     waits->replay.digest = &waits->digest;
