@@ -139,6 +139,13 @@ static bool read_values(struct tw_chunk *chunk, size_t kept, size_t count, bool 
             return false;
         total += (size_t)lengths[i];
     }
+    static const uint64_t zeros[TW_VALUES_MAX];
+    for (size_t i = 0; i < count && chunk->skips_values; i++) {
+        chunk->batch[kept + i].values = zeros;
+        chunk->batch[kept + i].value_count = (uint8_t)lengths[i];
+    }
+    if (chunk->skips_values)
+        return true;
     const size_t held = chunk->values.count;
     *has_memory = TW_RESERVE(&chunk->values, held + total + 1);
     const uint64_t *values = chunk->values.items;

@@ -27,6 +27,7 @@ struct tw_chunk {
     size_t unread;
     int64_t time;
     bool owes_gap;
+    bool skips_values; /* the user's: records then have as many, but all are zero */
     uint64_t gap_values[TW_GAP_VALUES];
     struct tw_cursor columns[TW_FIELDS_MAX];
 

@@ -75,6 +75,7 @@ bool tw_losses_start(struct tw_losses *losses, struct tw_pass *pass, struct tw_w
     if (!TW_EXTEND(&losses->is_touched, pass->trace->catalog.locations.count))
         return tw_fail_memory(error);
     const struct tw_observer observer = {.context = losses,
+                                         .ignores_values = true,
                                          .window = window,
                                          .hire = hire,
                                          .start_chunk = start_chunk,

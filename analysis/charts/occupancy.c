@@ -201,6 +201,7 @@ bool tw_occupancy_start(struct tw_occupancy *occupancy, struct tw_pass *pass,
         occupancy->edges.items[i] =
             window.from + (int64_t)(((tw_wide)span * i + columns - 1) / columns);
     const struct tw_observer observer = {.context = occupancy,
+                                         .ignores_values = true,
                                          .window = window,
                                          .hire = hire,
                                          .start_chunk = start_chunk,

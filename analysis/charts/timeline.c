@@ -227,6 +227,7 @@ bool tw_timeline_start(struct tw_timeline *timeline, struct tw_pass *pass, struc
     for (size_t i = 0; i < timeline->rows.count; i++)
         timeline->rows.items[i].lanes = 1;
     const struct tw_observer observer = {.context = timeline,
+                                         .ignores_values = true,
                                          .needs_order = true,
                                          .window = timeline->ruler.window,
                                          .hire = hire,

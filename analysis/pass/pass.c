@@ -63,13 +63,16 @@ static bool walks(const struct worker *worker)
 static bool find_audience(struct thread *thread, size_t chunk)
 {
     const struct tw_trace *trace = thread->job->pass->trace;
+    const struct tw_chunk_head *head = &trace->chunks.items[chunk].head;
     bool has_any = false;
+    thread->chunk.skips_values = head->gaps == 0 && head->held == 0;
     for (size_t i = 0; i < thread->workers.count; i++) {
         struct worker *worker = &thread->workers.items[i];
         const struct tw_window window = worker->observer->window;
-        worker->sees_chunk = trace->chunks.items[chunk].head.first_time <= window.to &&
-                             tw_trace_chunk_reach(trace, chunk) >= window.from;
+        worker->sees_chunk =
+            head->first_time <= window.to && tw_trace_chunk_reach(trace, chunk) >= window.from;
         worker->saw_location |= worker->sees_chunk;
+        thread->chunk.skips_values &= !worker->sees_chunk || worker->observer->ignores_values;
         has_any |= worker->sees_chunk;
     }
     return has_any;

@@ -13,6 +13,7 @@
 struct tw_observer {
     void *context;
     bool needs_order;        /* a location's chunks then go to one worker, one after the other */
+    bool ignores_values;     /* those of events may then all be zero */
     struct tw_window window; /* chunks whose reach lies outside it are not shown */
 
     /* NULL when memory runs out. To follow activities, it fills in the zeroed visitor. */

@@ -124,6 +124,7 @@ struct tw_profile *tw_profile_start(struct tw_pass *pass,
     const struct tw_observer observer = {
         .context = profile,
         .needs_order = tw_grouping_has(&settings->grouping, TW_BY_EXPRESSION),
+        .ignores_values = !tw_grouping_has(&settings->grouping, TW_BY_EXPRESSION),
         .window = TW_WHOLE_TRACE,
         .hire = hire,
         .start_chunk = start_chunk,

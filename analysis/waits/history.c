@@ -11,10 +11,11 @@ void tw_history_start(struct tw_history *history, struct tw_episode *ring, size_
 {
     *history = (struct tw_history){.ring = ring,
                                    .mask = capacity - 1,
-                                   .now = {1, time, time},
+                                   .now = {1, time, time, 1},
                                    .time = time,
 
-                                   .next_horizon = time};
+                                   .next_horizon = time,
+                                   .next_horizon_count = 1};
     ring[0].end = time;
 }
 
@@ -67,9 +68,9 @@ static int64_t oldest_time(struct tw_suspect suspect)
 {
     const struct tw_history *history = suspect.history;
     const uint64_t oldest = history->now.count - TW_MIN(history->now.count, history->mask + 1);
-    return oldest >= suspect.recall.count
-               ? INT64_MAX
-               : TW_MAX(history->ring[oldest & history->mask].end, suspect.recall.horizon);
+    if (oldest < suspect.recall.horizon_count)
+        return suspect.recall.horizon;
+    return oldest < suspect.recall.count ? history->ring[oldest & history->mask].end : INT64_MAX;
 }
 
 /* What the waiting one did itself is weighed against what the late one did itself. */

@@ -28,6 +28,7 @@ struct tw_recall {
     uint64_t count;
     int64_t aligned; /* when it last went on together with all others */
     int64_t horizon; /* it is not searched further back */
+    uint64_t horizon_count;
 };
 
 struct tw_history {
@@ -36,6 +37,7 @@ struct tw_history {
     struct tw_recall now;
     int64_t time;
     int64_t next_horizon;
+    uint64_t next_horizon_count;
     uint32_t steps;
     struct {
         uint32_t location; /* plus one */
@@ -66,7 +68,9 @@ static inline void tw_history_end_step(struct tw_history *history)
 {
     if (++history->steps % TW_HORIZON_STEPS == 0) {
         history->now.horizon = history->next_horizon;
+        history->now.horizon_count = history->next_horizon_count;
         history->next_horizon = history->time;
+        history->next_horizon_count = history->now.count;
     }
 }
 
