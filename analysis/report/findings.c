@@ -210,10 +210,10 @@ static void find_probes(struct search *search)
               "Record fewer points, as 'tickwire points TRACE' proposes, or add --compensate.");
     if (!finding)
         return;
-    tw_buffer_print(&finding->headline, "Up to %s of the run is the cost of measuring it",
+    tw_buffer_print(&finding->headline, "About %s of the run is the cost of measuring it",
                     tw_format_share(gain, search->busy_span).text);
     tw_buffer_print(&finding->account,
-                    "Without its %s, the run would end up to %s sooner. Short activities seem "
+                    "Without its %s, the run would end about %s sooner. Short activities seem "
                     "longer than they are.",
                     tw_format_plural(tw_trace_totals(search->results->trace).events, "event").text,
                     spell(search, gain).text);

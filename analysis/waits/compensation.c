@@ -46,6 +46,7 @@ struct mover {
 
     /* Of the location. */
     uint32_t location;
+    struct tw_cost_meter meter;
     size_t next_block;
     size_t taken; /* of the block */
     struct anchor anchor;
@@ -77,20 +78,19 @@ static bool next_anchor(struct mover *mover, struct tw_error *error)
 static int64_t new_time(struct mover *mover, const struct tw_event *event)
 {
     const struct anchor *anchor = &mover->anchor;
-    const struct tw_location *location =
-        &mover->copier.source->catalog.locations.items[mover->location];
+    const double cost = (double)tw_cost_ps(&mover->meter, event) / mover->tick_ps;
     if (mover->passed >= anchor->records.before + anchor->records.early)
         return TW_MAX(anchor->exit - (anchor->recorded_exit - event->time),
                       TW_MIN(anchor->ready + 1, anchor->exit));
     if (mover->passed >= anchor->records.before)
         return anchor->records.late == 0 && anchor->records.early == 1 ? anchor->exit
                                                                        : anchor->enter;
-    if (event->kind != TW_KIND_HOLD)
-        mover->owed += (double)tw_cost_ps(&location->cost, event, mover->tick_ps) / mover->tick_ps;
+    /* A hold lies behind its record. */
+    const bool is_hold = event->kind == TW_KIND_HOLD;
     const int64_t length = event->time - mover->recorded;
+    mover->owed += is_hold ? 0 : cost;
     const int64_t taken = mover->owed < (double)length ? (int64_t)mover->owed : length;
-    mover->owed +=
-        (double)(tw_event_end(event) - event->time) * (event->kind == TW_KIND_HOLD) - (double)taken;
+    mover->owed += (is_hold ? cost : 0) - (double)taken;
     return TW_MIN(mover->moved + length - taken, anchor->enter);
 }
 
@@ -123,6 +123,8 @@ static bool move_location(struct mover *mover, struct tw_trace *trace, uint32_t 
             mover->next_block = mover->taken = mover->block.size = 0;
             fine = next_anchor(mover, error);
             mover->recorded = trace->chunks.items[i].head.first_time;
+            mover->meter = tw_cost_meter_for(trace->catalog.locations.items[location].cost,
+                                             mover->tick_ps, mover->recorded);
             mover->moved = TW_MIN(mover->recorded, mover->anchor.enter);
         }
         fine = fine && tw_chunk_load(&mover->chunk, &mover->loader, trace, i, NULL, error);
@@ -153,8 +155,7 @@ static bool write_moved(struct tw_trace *trace, const struct tw_spill *anchors, 
         fine = move_location(mover, trace, location, error);
     if (fine) {
         tw_copier_take_properties(&mover->copier);
-        tw_trace_writer_property(copy.writer, "compensated",
-                                 tw_format_duration(tw_trace_event_cost_ns(trace)).text);
+        tw_trace_writer_property(copy.writer, "compensated", "yes");
     }
     tw_trace_put_shortfall(trace, "the file", &copy.shortfall);
     tw_copier_free(&mover->copier);

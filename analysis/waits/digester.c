@@ -1,6 +1,5 @@
 #include "analysis/waits/digester.h"
 
-#include "analysis/waits/cost.h"
 #include "analysis/waits/operations.h"
 
 #include <string.h>
@@ -407,7 +406,7 @@ void tw_digester_take(void *context, const struct tw_event *records, size_t coun
         digester->records++;
         *(digester->state == TW_CALL_NONE ? &digester->step.work_cost_ps
                                           : &digester->step.call_cost_ps) +=
-            tw_cost_ps(&digester->cost, event, digester->tick_ps);
+            tw_cost_ps(&digester->cost, event);
         if (tw_kind_opens(event->kind))
             take_begin(digester, event);
         else if (event->kind == TW_KIND_END)
@@ -427,7 +426,8 @@ void tw_digester_start_chunk(void *context, size_t chunk, const struct tw_stack 
     if (!digester->is_under_way) {
         digester->is_under_way = true;
         digester->location = head->location;
-        digester->cost = trace->catalog.locations.items[head->location].cost;
+        digester->cost = tw_cost_meter_for(trace->catalog.locations.items[head->location].cost,
+                                           digester->tick_ps, head->first_time);
         digester->now = digester->lost_until = digester->step.start = head->first_time;
         digester->background = digester->subjects->outside;
         digester->stack.count = 0;

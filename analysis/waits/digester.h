@@ -2,6 +2,7 @@
 #ifndef TW_ANALYSIS_WAITS_DIGESTER_H
 #define TW_ANALYSIS_WAITS_DIGESTER_H
 
+#include "analysis/waits/cost.h"
 #include "analysis/waits/digest.h"
 #include "base/map.h"
 #include "base/pool.h"
@@ -48,7 +49,7 @@ struct tw_digester {
     bool is_under_way;
     bool is_active;
     uint32_t location;
-    struct tw_port_cost cost;
+    struct tw_cost_meter cost;
     struct tw_stack stack; /* counted: it is a task */
     int64_t now;
     int64_t lost_until;

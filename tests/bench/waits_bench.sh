@@ -3,26 +3,30 @@
 # shellcheck source=tests/bench/peers.sh
 . "$ROOT/tests/bench/peers.sh"
 
-# row TITLE: of run.twt.
+# row RANKS CALLS: a tenth of the trace is timed ten times between any two runs of the whole, so that
+# the machine's moods meet both.
 row() {
-    local events time
-    events=$(tickwire info run.twt --json | jq .events)
-    time=$(least 3 seconds tickwire waits run.twt 2>/dev/null)
-    printf '%-44s %10.0f %8.2f %12.1f %8d %10.1f\n' "$1" "$(calculate "$events / 1e6")" "$time" \
-        "$(calculate "$events / $time / 1e6")" \
-        $(($(/usr/bin/time -f %M tickwire waits run.twt 2>&1 >/dev/null | tail -1) / 1024)) \
-        "$(calculate "$time / $(least 3 seconds tickwire stats run.twt)")"
+    local whole=0 tenths=0 best=1e9 time
+    "$BUILD/tests/bench/stencil" whole.twt "$1" 1e8 "$2" >/dev/null
+    "$BUILD/tests/bench/stencil" tenth.twt "$1" 1e7 "$2" >/dev/null
+    for _ in 1 2 3; do
+        time=$(seconds tickwire waits whole.twt 2>/dev/null)
+        whole=$(calculate "$whole + $time")
+        best=$(calculate "($time < $best ? $time : $best)")
+        for _ in $(seq 10); do
+            tenths=$(calculate "$tenths + $(seconds tickwire waits tenth.twt)")
+        done
+    done
+    printf '%6d %14d %8.2f %12.1f %6d %14.1f %16.1f\n' "$1" "$2" "$best" "$(calculate "100 / $best")" \
+        $(($(/usr/bin/time -f %M tickwire waits whole.twt 2>&1 >/dev/null | tail -1) / 1024)) \
+        "$(calculate "$best / $(least 3 seconds tickwire stats whole.twt)")" "$(calculate "10 * $whole / $tenths")"
 }
 
-printf '%-44s %10s %8s %12s %8s %10s\n' "waits, best of 3" "M events" s "M events/s" MiB "x stats"
-for size in "32 1e7" "32 1e8" "1000 1e7" "1000 1e8"; do
-    read -r ranks events <<<"$size"
-    "$BUILD/tests/bench/stencil" run.twt "$ranks" "$events" >/dev/null
-    row "stencil on $ranks ranks, 90 % MPI's events"
-done
-for ranks in 32 1000; do
-    "$BUILD/tests/bench/stencil" run.twt $ranks 1e8 100 >/dev/null
-    row "the same with 100 calls in each computation"
+echo "waits on 100 M events of an MPI stencil, best of 3. With no calls of its own, 90 % of its events are MPI's."
+printf '%6s %14s %8s %12s %6s %14s %16s\n' ranks "calls a round" s "M events/s" MiB "times stats'" "times a tenth's"
+for calls in 100 0; do
+    row 32 $calls
+    row 1000 $calls
 done
 
 echo 'function brief_*' >brief.points
@@ -36,20 +40,21 @@ compensated() {
     tickwire stats run.twt --compensate --json | jq '.activities[] | select(.name == "brief_loop").inclusive_ns'
 }
 
-median() {
-    sort -g | awk '{ all[NR] = $1 } END { print all[int((NR + 1) / 2)] }'
-}
-
-printf '\n%-30s %10s %10s %12s %8s\n' "ns a call, median of 15" plain recorded compensated error
+# Other work on the same core slows a run by more than the probe does. So this takes the fastest run
+# of each kind, by the time that the program itself has measured, and shows the median beside it.
+runs=25
+printf '\n%-30s %8s %10s %12s %8s %14s\n' "ns a call, best of $runs" plain recorded compensated error "of the medians"
 for kind in chain parallel table; do
-    rounds=$(calculate "int(100 * 50 * $calls / $(least 5 ./plain $kind $calls 50))")
-    rounds=$(calculate "int(100 * $rounds * $calls / $(least 5 ./plain $kind $calls "$rounds"))")
+    rounds=$(calculate "int(100 * 50 * $calls / $(least 9 ./plain $kind $calls 50))")
+    rounds=$(calculate "int(100 * $rounds * $calls / $(least 9 ./plain $kind $calls "$rounds"))")
     for clock in counter ordered; do
-        for _ in $(seq 15); do
-            echo "$(./plain $kind $calls "$rounds") $(compensated $clock $kind "$rounds")"
-        done >runs
-        read -r plain recorded moved < <(for i in 1 2 3; do cut -d' ' -f$i runs | median; done | xargs)
-        printf '%-30s %10.1f %10.1f %12.1f %+7.1f%%\n' "$kind, --clock $clock" "$(calculate "$plain / $calls")" \
-            "$(calculate "$recorded / $calls")" "$(calculate "$moved / $calls")" "$(calculate "100 * ($moved / $plain - 1)")"
+        rm -f plain-runs recorded-runs
+        for _ in $(seq $runs); do
+            ./plain $kind $calls "$rounds" >>plain-runs
+            compensated $clock $kind "$rounds" >>recorded-runs
+        done
+        paste <(sort -g plain-runs) <(sort -g recorded-runs) | awk -v title="$kind, --clock $clock" -v calls=$calls -v runs=$runs '
+            NR == 1 { printf "%-30s %8.1f %10.1f %12.1f %+7.1f%%", title, $1 / calls, $2 / calls, $3 / calls, 100 * ($3 / $1 - 1) }
+            NR == (runs + 1) / 2 { printf " %+13.1f%%\n", 100 * ($3 / $1 - 1) }'
     done
 done
