@@ -34,27 +34,32 @@ cc -O2 "$ROOT/tests/programs/brief.c" -o plain
 tickwire cc --points brief.points -O2 "$ROOT/tests/programs/brief.c" -o traced
 calls=200000
 
-# compensated CLOCK KIND ROUNDS: prints the nanoseconds of the loop as recorded, and without the probe.
+# compensated CORES CLOCK KIND ROUNDS: prints the nanoseconds of the loop as recorded, and without the probe.
 compensated() {
-    tickwire record --probe soft --clock "$1" -qf -o run.twt -- ./traced "$2" $calls "$3" | tr '\n' ' '
+    local recorder=() program=()
+    [ "$1" = shared ] || recorder=(taskset -c 0) program=(taskset -c 1)
+    "${recorder[@]}" tickwire record --probe soft --clock "$2" -qf -o run.twt -- "${program[@]}" ./traced "$3" $calls "$4" |
+        tr '\n' ' '
     tickwire stats run.twt --compensate --json | jq '.activities[] | select(.name == "brief_loop").inclusive_ns'
 }
 
-# Other work on the same core slows a run by more than the probe does. So this takes the fastest run
-# of each kind, by the time that the program itself has measured, and shows the median beside it.
+# The recorder may preempt the program where they share cores, and no trace tells of that. The best
+# run is the fastest by the program's own clock.
 runs=25
-printf '\n%-30s %8s %10s %12s %8s %14s\n' "ns a call, best of $runs" plain recorded compensated error "of the medians"
+printf '\n%-36s %8s %10s %12s %8s %14s\n' "ns a call, best of $runs" plain recorded compensated error "of the medians"
 for kind in chain parallel table; do
     rounds=$(calculate "int(100 * 50 * $calls / $(least 9 ./plain $kind $calls 50))")
     rounds=$(calculate "int(100 * $rounds * $calls / $(least 9 ./plain $kind $calls "$rounds"))")
-    for clock in counter ordered; do
+    for setting in "own counter" "own ordered" "shared counter"; do
+        read -r cores clock <<<"$setting"
         rm -f plain-runs recorded-runs
         for _ in $(seq $runs); do
             ./plain $kind $calls "$rounds" >>plain-runs
-            compensated $clock $kind "$rounds" >>recorded-runs
+            compensated "$cores" "$clock" $kind "$rounds" >>recorded-runs
         done
-        paste <(sort -g plain-runs) <(sort -g recorded-runs) | awk -v title="$kind, --clock $clock" -v calls=$calls -v runs=$runs '
-            NR == 1 { printf "%-30s %8.1f %10.1f %12.1f %+7.1f%%", title, $1 / calls, $2 / calls, $3 / calls, 100 * ($3 / $1 - 1) }
+        paste <(sort -g plain-runs) <(sort -g recorded-runs) |
+            awk -v title="$kind, $cores core, $clock" -v calls=$calls -v runs=$runs '
+            NR == 1 { printf "%-36s %8.1f %10.1f %12.1f %+7.1f%%", title, $1 / calls, $2 / calls, $3 / calls, 100 * ($3 / $1 - 1) }
             NR == (runs + 1) / 2 { printf " %+13.1f%%\n", 100 * ($3 / $1 - 1) }'
     done
 done
