@@ -16,6 +16,8 @@ struct worker {
     uint32_t paint;
     int64_t since;
     int64_t reach;
+    int64_t gap_end;
+    uint32_t background; /* the paint where no activity is open */
 
     /* The column in hand. */
     uint32_t group;
@@ -85,7 +87,7 @@ static inline void add_span(struct worker *worker, int64_t from, int64_t to, uin
 
 static inline void change_state(struct worker *worker, uint32_t paint, int64_t time)
 {
-    if (worker->paint != TW_NONE)
+    if (worker->paint != TW_NONE && time >= worker->since)
         add_span(worker, worker->since, time, worker->paint);
     worker->paint = paint;
     worker->since = time;
@@ -112,14 +114,15 @@ static void follow_state(void *context, const struct tw_stack *stack, int64_t ti
     struct worker *worker = context;
     const struct tw_occupancy *occupancy = worker->occupancy;
     const size_t depth = occupancy->depth ? TW_MIN(stack->count, occupancy->depth) : stack->count;
-    uint32_t paint = TW_NONE;
+    uint32_t paint = depth > 0 ? TW_NONE : worker->background;
     if (depth > 0) {
         const struct tw_frame *frame = &stack->items[depth - 1];
         const uint32_t role = worker->points[frame->point].role;
         if (role != TW_ROLE_LEFT_OUT)
             paint = TW_PAINT_NAMES + (occupancy->is_by_kind ? kind_of(role) : frame->name);
     }
-    change_state(worker, paint, time);
+    change_state(worker, paint,
+                 depth > 0 ? time : TW_MIN(TW_MAX(time, worker->gap_end), worker->reach));
 }
 
 static void follow_other(void *context, const struct tw_event *event, const struct tw_stack *stack)
@@ -127,6 +130,7 @@ static void follow_other(void *context, const struct tw_event *event, const stru
     (void)stack;
     if (event->kind == TW_KIND_GAP) {
         change_state(context, TW_NONE, event->time);
+        ((struct worker *)context)->gap_end = tw_event_end(event);
         add_span(context, event->time, tw_event_end(event), TW_PAINT_GAP);
     }
 }
@@ -137,6 +141,15 @@ static void end_chunk(struct worker *worker)
     hand_in(worker);
 }
 
+/* A program may have no events but MPI's. Its other threads may well be asleep, and nobody knows
+ * what a condition has left out. */
+static bool computes_between_calls(const struct tw_catalog *catalog, uint32_t number)
+{
+    const struct tw_location *location = &catalog->locations.items[number];
+    return location->rank >= 0 && location->pid != 0 && location->thread_id == location->pid &&
+           !tw_catalog_property(catalog, "where");
+}
+
 static void start_chunk(void *context, size_t chunk, const struct tw_stack *open)
 {
     struct worker *worker = context;
@@ -145,6 +158,11 @@ static void start_chunk(void *context, size_t chunk, const struct tw_stack *open
     (void)open;
     end_chunk(worker);
     worker->reach = tw_trace_chunk_reach(occupancy->trace, chunk);
+    worker->gap_end = INT64_MIN;
+    worker->background =
+        occupancy->is_by_kind && computes_between_calls(&occupancy->trace->catalog, location)
+            ? TW_PAINT_NAMES + TW_WORK_COMPUTING
+            : TW_NONE;
     worker->group = occupancy->group_of ? occupancy->group_of[location] : 0;
 }
 

@@ -162,7 +162,7 @@ static void label_shares(struct tw_utilisation *utilisation, struct tw_buffer *l
         (double)(window.to - window.from) * (double)page->trace->catalog.locations.count;
     double *totals = utilisation->totals;
     totals[utilisation->layers] = all;
-    tw_legend_add(&page->legend, TW_SWATCH_FRAME, TW_FAINT_INK, "idle");
+    tw_legend_add(&page->legend, TW_SWATCH_FRAME, TW_FAINT_INK, "no activity");
     for (size_t i = 0; i < page->legend.count; i++) {
         if (i < utilisation->layers)
             totals[utilisation->layers] -= totals[i];

@@ -89,8 +89,8 @@ static void find_wait(struct search *search, unsigned pattern)
     if (!finding)
         return;
     const struct tw_site *site = total->sites.items;
-    tw_buffer_print(&finding->headline, "%s of all time is spent waiting %s",
-                    tw_format_share((double)total->time, all).text, tw_patterns[pattern].meaning);
+    tw_buffer_print(&finding->headline, "Waiting %s takes %s of all time",
+                    tw_patterns[pattern].meaning, tw_format_share((double)total->time, all).text);
     struct tw_buffer *out = &finding->account;
     tw_buffer_print(out, "That is %s", spell(search, (double)total->time).text);
     if (100 * (total->upper - total->lower) > total->time)
@@ -128,9 +128,8 @@ static void find_hot_spot(struct search *search, const struct tw_gain *gain)
     const double time = (double)activity->time;
     const double excess = time - activity->mean;
     const bool is_uneven = results->active_locations > 1 && excess > time / 4;
-    tw_buffer_print(&finding->headline, "%s of the critical path is %s",
-                    tw_format_share(TW_MIN(time, search->busy_span), search->busy_span).text,
-                    gain->activity.name);
+    tw_buffer_print(&finding->headline, "%s is %s of the critical path", gain->activity.name,
+                    tw_format_share(TW_MIN(time, search->busy_span), search->busy_span).text);
     struct tw_buffer *out = &finding->account;
     tw_buffer_print(out, "The critical path spends %s in ", spell(search, time).text);
     tw_put_named(out, gain->activity);
@@ -164,7 +163,7 @@ static void find_transfer(struct search *search)
                            : NULL;
     if (!finding)
         return;
-    tw_buffer_print(&finding->headline, "%s of the run goes into the calls that communicate",
+    tw_buffer_print(&finding->headline, "The calls that communicate take %s of the run",
                     tw_format_share(1 - all->transfer, 1).text);
     tw_buffer_print(&finding->account,
                     "If they took no time apart from waiting, %s would become %s. On the critical "
@@ -181,7 +180,7 @@ static void find_idleness(struct search *search)
         search, "idle", share, "Make the serial code between the regions parallel, or shorter.");
     if (!finding)
         return;
-    tw_buffer_print(&finding->headline, "%s of all time, OpenMP's threads have nothing to do",
+    tw_buffer_print(&finding->headline, "OpenMP's threads have nothing to do for %s of all time",
                     tw_format_share(share, 1).text);
     tw_buffer_print(&finding->account, "They spend %s outside parallel regions.",
                     spell(search, (double)results->idle_time).text);
@@ -196,7 +195,7 @@ static void find_start(struct search *search)
                                          : NULL;
     if (!finding)
         return;
-    tw_buffer_print(&finding->headline, "%s of the run is MPI's start and end",
+    tw_buffer_print(&finding->headline, "MPI's start and end take %s of the run",
                     tw_format_share(time, search->span).text);
     tw_buffer_print(&finding->account, "Only %s of %s lie between MPI_Init and MPI_Finalize.",
                     spell(search, search->busy_span).text, spell(search, search->span).text);
@@ -210,7 +209,7 @@ static void find_probes(struct search *search)
               "Record fewer points, as 'tickwire points TRACE' proposes, or add --compensate.");
     if (!finding)
         return;
-    tw_buffer_print(&finding->headline, "About %s of the run is the cost of measuring it",
+    tw_buffer_print(&finding->headline, "Measuring the run takes about %s of it",
                     tw_format_share(gain, search->busy_span).text);
     tw_buffer_print(&finding->account,
                     "Without its %s, the run would end about %s sooner. Short activities seem "

@@ -107,11 +107,11 @@ test_utilisation_shares_out_the_time() {
     plot "@0 0+main 100..300:MPI_Barrier 300..400:pthread_join 1000-main" \
         "@1 0+main 0+inner 0..100:omp_wait 200-inner 500-main"
     draw chart utilisation
-    contains said "Key: computing 55.0%, MPI 10.0%, threads 5.0%, OpenMP's waiting 5.0%, idle 25.0%."
+    contains said "Key: computing 55.0%, MPI 10.0%, threads 5.0%, OpenMP's waiting 5.0%, no activity 25.0%."
     draw chart utilisation --by activity --depth 2 --to 200ns
-    contains said "Key: MPI_Barrier 25.0%, inner 50.0%, main 25.0%, idle 0.0%."
+    contains said "Key: MPI_Barrier 25.0%, inner 50.0%, main 25.0%, no activity 0.0%."
     draw chart utilisation --by activity --where 'name == "main"'
-    contains said "Key: main 50.0%, idle 50.0%."
+    contains said "Key: main 50.0%, no activity 50.0%."
 }
 
 test_the_matrix_counts_each_pair() {
@@ -208,4 +208,11 @@ test_the_examples_of_the_manual_run() {
     exits 0 bash -e page.sh
     mapfile -t pictures < <(grep -oP -- '-o \K\S+' page.sh)
     same "$(find "${pictures[@]}" -size +2k | wc -l)" 7
+}
+
+test_a_rank_computes_between_its_calls_but_not_in_a_gap() {
+    plot "@0 0..10:MPI_Init 40?20 90..100:MPI_Finalize @0.1 0..50:work"
+    tickwire chart utilisation run.twt -o busy.svg 2>/dev/null
+    contains busy.svg "computing 55.0%, MPI 10.0%"
+    contains busy.svg "no activity 25.0%"
 }

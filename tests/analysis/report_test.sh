@@ -17,7 +17,7 @@ test_the_findings_come_by_size_and_name_their_causes() {
     same "$(ask report '[.findings[] | [.kind, (.share * 1100 | round), .places[0].activity]]' run.twt)" \
         '[["hot_spot",375,"work"],["wait_at_barrier",225,"extra"],["hot_spot",150,"extra"]]'
     tickwire report run.twt | xargs >out
-    contains out "2. 20.5% of all time is spent waiting for the last rank to reach a barrier"
+    contains out "2. Waiting for the last rank to reach a barrier takes 20.5% of all time"
     contains out "100.0% of it goes back to extra (plot.c:1) on rank 0"
     same "$(ls)" "$(printf 'out\nrun.twt')"
 }

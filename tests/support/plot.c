@@ -62,8 +62,14 @@ static void emit(struct stage *stage, int64_t time, struct tw_event event)
     if (stage->numbers[stage->place] == 0) {
         char name[32];
         snprintf(name, sizeof name, thread ? "rank %u/%u" : "rank %u", rank, thread);
-        const struct tw_location location = {
-            name, "", "", rank, rank, rank + 1, thread + 1, {stage->cost_ps, stage->cost_ps, 0}};
+        const struct tw_location location = {name,
+                                             "",
+                                             "",
+                                             rank,
+                                             rank,
+                                             SIDE * rank + 1,
+                                             stage->place + 1,
+                                             {stage->cost_ps, stage->cost_ps, 0}};
         stage->numbers[stage->place] = tw_trace_writer_location(stage->writer, &location) + 1;
         stage->ranks = TW_MAX(stage->ranks, rank + 1);
     }
