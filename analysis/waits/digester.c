@@ -1,22 +1,11 @@
 #include "analysis/waits/digester.h"
 
 #include "analysis/waits/operations.h"
-
-#include <string.h>
+#include "analysis/waits/stepping.h"
 
 /* What a step has spent keeps no exact order, so a cause or the critical path may be off by this.
  */
 #define BETWEEN_MAX_PS 2e6
-
-enum {
-    EARLY_MAX = 64
-};
-
-static void check_memory(struct tw_digester *digester, bool has_memory)
-{
-    if (!has_memory)
-        digester->failed = !tw_fail_memory(&digester->error);
-}
 
 struct tw_digester *tw_digester_new(struct tw_digest *digest)
 {
@@ -65,114 +54,6 @@ void tw_digester_free(struct tw_digester *digester)
     free(digester);
 }
 
-static inline void spend(struct tw_digester *digester, uint32_t subject, int64_t ticks)
-{
-    struct tw_step *step = &digester->step;
-    uint32_t *place = &digester->places[subject];
-    if (*place > 0)
-        step->spent.items[*place - 1].ticks += ticks;
-    else if (ticks > 0 && TW_PUSH(&step->spent, (struct tw_spent){subject, ticks}))
-        *place = (uint32_t)step->spent.count;
-    else
-        check_memory(digester, ticks == 0);
-}
-
-static inline int64_t counted(const struct tw_digester *digester, int64_t from, int64_t to)
-{
-    return tw_clip(digester->digest->window, to) - tw_clip(digester->digest->window, from);
-}
-
-/* Code outside all activities goes by the call that follows it. */
-static void spend_outside(struct tw_digester *digester, uint32_t subject)
-{
-    const struct tw_subjects *subjects = digester->subjects;
-    spend(digester, digester->background == subjects->idle ? subjects->idle : subject,
-          digester->outside);
-    digester->outside = 0;
-}
-
-static bool is_wanted(struct tw_digester *digester)
-{
-    const struct tw_step *step = &digester->step;
-    const struct tw_event begin = {.time = step->enter,
-                                   .location = digester->location,
-                                   .point = digester->call_point,
-                                   .clock_error = step->clock_error,
-                                   .kind = TW_KIND_BEGIN};
-    digester->fields.environment.scratch_used = 0;
-    tw_fields_load(&digester->fields, &(struct tw_subject){&begin, NULL, step->exit - step->enter,
-                                                           TW_MAX(digester->call_depth, 1) - 1});
-    return tw_fields_test(&digester->fields, digester->condition);
-}
-
-static void put_block(struct tw_digester *digester)
-{
-    if (digester->block.size == 0)
-        return;
-    tw_block_close(&digester->block, digester->step.start);
-    if (!tw_spill_put(digester->digest->spill, digester->location, &digester->block,
-                      &digester->error))
-        digester->failed = true;
-}
-
-static void put_step(struct tw_digester *digester)
-{
-    struct tw_step *step = &digester->step;
-    step->flags |= (step->work_cost_ps + step->call_cost_ps > 0 ? TW_STEP_COSTS : 0U) |
-                   (digester->digest->counts_records ? TW_STEP_RECORDS : 0U);
-    step->records.late = digester->records - step->records.before - step->records.early;
-    step->flags |= step->early > 0 ? TW_STEP_EARLY : 0U;
-    for (struct tw_operation *early = step->operations.items;
-         early < step->operations.items + step->early; early++) {
-        early->between = digester->between - early->between;
-        early->cost_ps = step->work_cost_ps - early->cost_ps;
-    }
-    if (digester->block.size == 0)
-        tw_block_open(&digester->block, step->start);
-    tw_step_put(&digester->block, step);
-    check_memory(digester, !digester->block.failed);
-    if (step->operations.count > 0 && digester->open_requests > 0)
-        tw_operations_stored(digester,
-                             tw_spill_count_blocks(digester->digest->spill, digester->location));
-    for (size_t i = 0; i < step->spent.count; i++) {
-        const struct tw_spent spent = step->spent.items[i];
-        if (digester->totals[spent.subject] == 0)
-            check_memory(digester, TW_PUSH(&digester->totalled, spent.subject));
-        digester->totals[spent.subject] += spent.ticks;
-        digester->places[spent.subject] = 0;
-    }
-    step->start = step->exit;
-    step->spent.count = step->operations.count = 0;
-    step->flags = step->early = 0;
-    step->work_cost_ps = step->call_cost_ps = digester->records = 0;
-    if (digester->block.size >= digester->block_bytes)
-        put_block(digester);
-}
-
-/* Ends the step here, with no call. */
-static void cut_step(struct tw_digester *digester)
-{
-    struct tw_step *step = &digester->step;
-    spend_outside(digester, digester->subjects->outside);
-    step->enter = step->exit = digester->now;
-    step->call = step->caller = digester->subjects->outside;
-    step->records = (struct tw_step_records){.before = digester->records};
-    put_step(digester);
-}
-
-/* Only a little may come between an early operation and its step's call, and all of one subject. */
-static void pass_between(struct tw_digester *digester, uint32_t subject, int64_t ticks)
-{
-    struct tw_step *step = &digester->step;
-    if (ticks > digester->between_max - digester->between ||
-        (digester->between > 0 && subject != step->between)) {
-        cut_step(digester);
-    } else {
-        step->between = subject;
-        digester->between += ticks;
-    }
-}
-
 static inline void pass_time(struct tw_digester *digester, int64_t time)
 {
     if (digester->state != TW_CALL_NONE) {
@@ -182,74 +63,22 @@ static inline void pass_time(struct tw_digester *digester, int64_t time)
     if (digester->now < digester->lost_until) {
         const int64_t until = TW_MIN(time, digester->lost_until);
         if (digester->step.early > 0)
-            cut_step(digester);
-        spend(digester, digester->subjects->lost, counted(digester, digester->now, until));
+            tw_stepping_cut(digester);
+        tw_stepping_spend(digester, digester->subjects->lost,
+                          tw_stepping_counted(digester, digester->now, until));
         digester->now = until;
     }
     const struct tw_stack *stack = &digester->stack;
     const uint32_t subject =
         stack->count > 0 ? stack->items[stack->count - 1].name : digester->background;
-    const int64_t ticks = counted(digester, digester->now, time);
+    const int64_t ticks = tw_stepping_counted(digester, digester->now, time);
     if (digester->step.early > 0)
-        pass_between(digester, subject, ticks);
+        tw_stepping_pass_between(digester, subject, ticks);
     digester->now = time;
     if (stack->count > 0)
-        spend(digester, subject, ticks);
+        tw_stepping_spend(digester, subject, ticks);
     else
         digester->outside += ticks;
-}
-
-/* The record in hand has been counted, and is the call's first. */
-static void open_call(struct tw_digester *digester, enum tw_call_state state, uint32_t point,
-                      size_t depth)
-{
-    struct tw_step *step = &digester->step;
-    const size_t below = state == TW_CALL_FRAMED || state == TW_CALL_OPENMP ? depth - 1 : depth;
-    step->enter = digester->now;
-    step->call = digester->points[point].name;
-    step->caller = below > 0 ? digester->stack.items[below - 1].name : digester->subjects->outside;
-    step->records.early = digester->records > 0;
-    step->records.before = digester->records - step->records.early;
-    digester->state = state;
-    digester->call_point = point;
-    digester->call_depth = depth;
-    if (digester->outside > 0)
-        spend_outside(digester, tw_subject_before(digester->subjects, step->call));
-}
-
-static bool make_early(struct tw_digester *digester)
-{
-    struct tw_step *step = &digester->step;
-    struct tw_operation *operation = &step->operations.items[step->early];
-    if (step->operations.count != step->early + 1 || operation->act > TW_ACT_POST ||
-        operation->values[TW_ACT_SLOT] == 0 || step->early == EARLY_MAX ||
-        digester->between_max < 0 || step->flags != 0)
-        return false;
-    digester->between = step->early++ > 0 ? digester->between : 0;
-    operation->entered = step->enter;
-    operation->between = digester->between;
-    operation->cost_ps = step->work_cost_ps;
-    return true;
-}
-
-/* One without operations is no step, and counts as any other activity does. */
-static void close_call(struct tw_digester *digester)
-{
-    struct tw_step *step = &digester->step;
-    digester->state = TW_CALL_NONE;
-    step->exit = digester->now;
-    if (step->operations.count > 0 && !make_early(digester)) {
-        digester->is_active = true;
-        if (digester->digest->condition && !is_wanted(digester))
-            step->flags |= TW_STEP_UNWANTED;
-        put_step(digester);
-        return;
-    }
-    spend(digester, step->flags & TW_STEP_IDLE ? digester->subjects->idle : step->call,
-          counted(digester, step->enter, step->exit));
-    step->flags &= ~(uint32_t)TW_STEP_IDLE;
-    step->work_cost_ps += step->call_cost_ps;
-    step->call_cost_ps = 0;
 }
 
 static struct tw_team_part *team_of(const struct tw_digester *digester)
@@ -278,7 +107,7 @@ static void end_framed_call(struct tw_digester *digester)
         tw_operations_add(digester, TW_ACT_TAKE, TW_FAMILY_ENDED_TASKS, 0, 0);
     if (nature == TW_NATURE_OPENMP && part && part->barrier_depth == digester->call_depth)
         arrive_in_team(digester, part);
-    close_call(digester);
+    tw_stepping_close_call(digester);
 }
 
 static void open_frame_call(struct tw_digester *digester)
@@ -286,15 +115,16 @@ static void open_frame_call(struct tw_digester *digester)
     const struct tw_frame *top = &digester->stack.items[digester->stack.count - 1];
     const enum tw_nature nature = digester->subjects->natures[top->name];
     if (nature != TW_NATURE_WORK)
-        open_call(digester, nature == TW_NATURE_OPENMP ? TW_CALL_OPENMP : TW_CALL_FRAMED,
-                  top->point, digester->stack.count);
+        tw_stepping_open_call(digester,
+                              nature == TW_NATURE_OPENMP ? TW_CALL_OPENMP : TW_CALL_FRAMED,
+                              top->point, digester->stack.count);
 }
 
 static inline void take_begin(struct tw_digester *digester, const struct tw_event *event)
 {
     const uint32_t name = digester->points[event->point].name;
-    check_memory(digester,
-                 TW_PUSH(&digester->stack, (struct tw_frame){.point = event->point, .name = name}));
+    tw_digester_has(digester, TW_PUSH(&digester->stack,
+                                      (struct tw_frame){.point = event->point, .name = name}));
     if (digester->state == TW_CALL_OPENMP || digester->state == TW_CALL_RETIRED)
         digester->state = TW_CALL_ENDING;
     else if (digester->state == TW_CALL_NONE && !digester->failed &&
@@ -314,9 +144,9 @@ static inline void take_end(struct tw_digester *digester, const struct tw_event 
     else if (is_framed && index < digester->call_depth)
         digester->call_depth--;
     if (stack->items[index].counted && digester->state == TW_CALL_NONE) {
-        open_call(digester, TW_CALL_FRAMED, event->point, index + 1);
+        tw_stepping_open_call(digester, TW_CALL_FRAMED, event->point, index + 1);
         tw_operations_add(digester, TW_ACT_GIVE, TW_FAMILY_ENDED_TASKS, 0, 0);
-        close_call(digester);
+        tw_stepping_close_call(digester);
     }
     tw_stack_remove(stack, index);
     if (digester->state == TW_CALL_NONE && stack->count > 0 &&
@@ -330,7 +160,7 @@ static void take_team_barrier(struct tw_digester *digester, const struct tw_even
     if (part && digester->state == TW_CALL_OPENMP) {
         part->barrier_depth = digester->call_depth;
     } else if (part && digester->state == TW_CALL_NONE) {
-        open_call(digester, TW_CALL_RETIRED, event->point, digester->stack.count);
+        tw_stepping_open_call(digester, TW_CALL_RETIRED, event->point, digester->stack.count);
         digester->step.flags |= TW_STEP_IDLE;
         arrive_in_team(digester, part);
     }
@@ -351,20 +181,20 @@ static void take_operation(struct tw_digester *digester, const struct tw_event *
             digester->points[stack->items[stack->count - 1].point].role == TW_ROLE_OPENMP_WORK;
     const enum tw_call_state state = digester->state;
     if (state == TW_CALL_NONE)
-        open_call(digester, TW_CALL_ATTEMPT, event->point, stack->count);
+        tw_stepping_open_call(digester, TW_CALL_ATTEMPT, event->point, stack->count);
     if (tw_operations_take(digester, event, role))
         digester->step.records.early = digester->records - digester->step.records.before;
     if (role != TW_ROLE_ATTEMPT && digester->state == TW_CALL_ATTEMPT)
-        close_call(digester);
+        tw_stepping_close_call(digester);
 }
 
 static void close_all(struct tw_digester *digester, const struct tw_event *event)
 {
     if (digester->state != TW_CALL_NONE)
-        close_call(digester);
+        tw_stepping_close_call(digester);
     digester->stack.count = 0;
     if (event->kind == TW_KIND_GAP) {
-        cut_step(digester);
+        tw_stepping_cut(digester);
         digester->lost_until = tw_event_end(event);
         digester->step.flags |= TW_STEP_GAP;
         digester->teams.count = 0;
@@ -386,7 +216,7 @@ static void decide_call(struct tw_digester *digester, const struct tw_event *eve
     if (role != (digester->state == TW_CALL_ENDING ? TW_ROLE_TASK_RUN : TW_ROLE_ACQUIRE)) {
         const bool has_begun = digester->state == TW_CALL_ENDING && digester->stack.count > 0;
         digester->records -= has_begun;
-        close_call(digester);
+        tw_stepping_close_call(digester);
         digester->records += has_begun;
         if (has_begun)
             open_frame_call(digester);
@@ -437,7 +267,7 @@ void tw_digester_start_chunk(void *context, size_t chunk, const struct tw_stack 
     for (size_t i = 0; i < open->count && digester->stack.count == i; i++) {
         pass_time(digester, TW_MAX(head->first_time, digester->now));
         const struct tw_frame frame = {.point = open->items[i].point, .name = open->items[i].name};
-        check_memory(digester, TW_PUSH(&digester->stack, frame));
+        tw_digester_has(digester, TW_PUSH(&digester->stack, frame));
     }
 }
 
@@ -450,17 +280,6 @@ void tw_digester_end_location(void *context, uint32_t location)
         digester->state == TW_CALL_RETIRED ? trace->last_time : tw_trace_exit(trace, location).time;
     pass_time(digester, TW_MAX(end, digester->now));
     if (digester->state != TW_CALL_NONE)
-        close_call(digester);
-    cut_step(digester);
-    tw_operations_end_location(digester);
-    put_block(digester);
-    for (size_t i = 0; i < digester->totalled.count; i++) {
-        const uint32_t subject = digester->totalled.items[i];
-        digester->longest[subject] = TW_MAX(digester->longest[subject], digester->totals[subject]);
-        digester->totals[subject] = 0;
-        digester->is_active |= subject < digester->subjects->outside;
-    }
-    digester->totalled.count = 0;
-    digester->digest->traits[location] |= digester->is_active ? TW_TRAIT_ACTIVE : 0;
-    digester->is_under_way = digester->is_active = false;
+        tw_stepping_close_call(digester);
+    tw_stepping_end_location(digester);
 }
