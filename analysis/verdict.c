@@ -2,6 +2,10 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "base/vector.h"
+
+#include <string.h>
+#include <sys/stat.h>
 
 const char *tw_verdict_name(enum tw_verdict verdict)
 {
@@ -35,6 +39,22 @@ void tw_junit_add(struct tw_junit *junit, const char *name, enum tw_verdict verd
     tw_buffer_print(out, "</%s>\n    </testcase>\n", element);
 }
 
+/* One who forgets the report's name gives that of a trace or a model in its place. */
+static bool may_replace(const char *path, struct tw_error *error)
+{
+    char start[8] = "";
+    struct stat status;
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
+    const size_t size = file ? fread(start, 1, sizeof start, file) : 0;
+    if (file)
+        fclose(file);
+    return size == 0 || start[0] == '<' ||
+           strcasecmp(path + TW_MAX(strlen(path), 4) - 4, ".xml") == 0 ||
+           tw_fail(error,
+                   "%s is no JUnit report, and is left as it is; give --junit a name of its own",
+                   path);
+}
+
 bool tw_junit_save(struct tw_junit *junit, const char *path, struct tw_error *error)
 {
     const size_t *counts = junit->counts;
@@ -47,7 +67,8 @@ bool tw_junit_save(struct tw_junit *junit, const char *path, struct tw_error *er
     tw_buffer_put(&out, junit->cases.bytes, junit->cases.size);
     tw_buffer_print(&out, "  </testsuite>\n</testsuites>\n");
     const bool fine =
-        out.failed ? tw_fail_memory(error) : tw_file_write(path, out.bytes, out.size, error);
+        out.failed ? tw_fail_memory(error)
+                   : may_replace(path, error) && tw_file_write(path, out.bytes, out.size, error);
     tw_buffer_free(&out);
     tw_buffer_free(&junit->cases);
     return fine;

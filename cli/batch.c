@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "cli/commands.h"
 #include "cli/task.h"
+#include "host/store/shelf.h"
 
 #include <string.h>
 
@@ -62,9 +63,16 @@ static int plan_entry(struct entry *entry, char *const *given)
     return status;
 }
 
+/* Neither need exist yet. */
 static bool is_same_place(const char *one, const char *other)
 {
-    return one && other && (strcmp(one, other) == 0 || tw_is_same_file(one, other));
+    if (!one || !other)
+        return false;
+    char folders[2][PATH_MAX];
+    tw_path_beside(one, ".", folders[0]);
+    tw_path_beside(other, ".", folders[1]);
+    return tw_is_same_file(one, other) ||
+           (strcmp(basename(one), basename(other)) == 0 && tw_is_same_file(folders[0], folders[1]));
 }
 
 static bool check_target(struct batch *batch, const struct entry *entry, const char *path)
@@ -80,6 +88,9 @@ static bool check_target(struct batch *batch, const struct entry *entry, const c
                                other->line->line, path);
         }
     }
+    if (path && tw_file_recording(path) != 0 &&
+        tw_spares_source(&entry->task.source, path, &batch->error))
+        return tw_fail(&batch->error, "%s is a recording; give the result another name", path);
     return !path || tw_spares_source(&entry->task.source, path, &batch->error);
 }
 
@@ -211,6 +222,8 @@ static int run(const struct tw_command *command, int argc, char **argv)
         return status;
     if (source.count < 2)
         return tw_report_usage(command, "name a command file, and then a trace");
+    if (tw_leaves_it_to_first_rank(command))
+        return TW_EXIT_DONE;
     struct batch batch = {.path = source.paths[0]};
     const char *trace = source.paths[1];
     memmove((void *)source.paths, (void *)(source.paths + 1), source.count * sizeof *source.paths);

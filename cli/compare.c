@@ -66,6 +66,9 @@ static int read_runs(struct tw_runs_compared *comparison, const struct runs *run
                                      ? tw_open_selected(&source, TW_CUT_SHADOWED, &error)
                                      : NULL;
         const bool done = trace && tw_compare_add_run(comparison, run->side, trace, &error);
+        if (done && tw_compare_is_cut_short(comparison, trace))
+            tw_say("warning: the command of %s ended with status %d, so it may have done less",
+                   run->path, tw_trace_exit_status(trace));
         status = tw_finish_reading(trace, done, &error);
     }
     return status;

@@ -102,6 +102,16 @@ static int run_in_team(struct tw_task *task, struct tw_team *team)
     return TW_EXIT_DONE;
 }
 
+bool tw_leaves_it_to_first_rank(const struct tw_command *command)
+{
+    if (!tw_team_is_launched())
+        return false;
+    if (tw_team_is_first())
+        tw_say("only stats and waits are shared among ranks, so the first runs %s alone",
+               command->name);
+    return !tw_team_is_first();
+}
+
 int tw_run_task(const struct tw_command *command, int argc, char **argv)
 {
     struct tw_task task;
@@ -109,10 +119,10 @@ int tw_run_task(const struct tw_command *command, int argc, char **argv)
     if (tw_task_plan(&task, command, argc, argv, &status)) {
         struct tw_team team = {0};
         struct tw_error error;
-        if (!task.is_for_teams || !(task.mpi || tw_team_is_launched()))
-            status = run_alone(&task);
-        else
+        if (task.is_for_teams && (task.mpi || tw_team_is_launched()))
             status = tw_team_join(&team, &error) ? run_in_team(&task, &team) : tw_report(&error);
+        else if (!tw_leaves_it_to_first_rank(command))
+            status = run_alone(&task);
     }
     tw_task_free(&task);
     return status;

@@ -51,6 +51,9 @@ void tw_task_free(struct tw_task *task);
 /* What is to be copied for the task, once its window is known. */
 struct tw_selection tw_task_selection(const struct tw_task *task);
 
+/* For a command that ranks cannot share. True for all but the first, who says so. */
+bool tw_leaves_it_to_first_rank(const struct tw_command *command);
+
 /* Runs the pass, and shows its progress. */
 bool tw_run_pass(struct tw_pass *pass, struct tw_error *error);
 

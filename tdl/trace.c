@@ -311,6 +311,12 @@ bool tw_trace_was_stopped(const struct tw_trace *trace)
     return trace->lacks_end || tw_catalog_property(&trace->catalog, "stop_signal") != NULL;
 }
 
+int tw_trace_exit_status(const struct tw_trace *trace)
+{
+    const char *text = tw_catalog_property(&trace->catalog, "exit_status");
+    return text ? (int)(strtoul(text, NULL, 10) % 256) : 0;
+}
+
 bool tw_trace_is_excerpt(const struct tw_trace *trace)
 {
     return trace->lacks_start || tw_catalog_property(&trace->catalog, "why_empty") != NULL;

@@ -102,6 +102,9 @@ bool tw_trace_warning(const struct tw_trace *trace, struct tw_error *warning);
  * still have all that ran. */
 bool tw_trace_was_stopped(const struct tw_trace *trace);
 
+/* That of the recorded command, as a shell gives it; 0 if the trace does not say. */
+int tw_trace_exit_status(const struct tw_trace *trace);
+
 /* Whether it is a selection from a run, or lacks its start. */
 bool tw_trace_is_excerpt(const struct tw_trace *trace);
 

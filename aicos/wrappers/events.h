@@ -39,11 +39,12 @@ TW_EXPORT void tw_wrapper_announce(enum tw_library_notice kind, const char *text
 /* FNV-1a, a word or a text at a time. */
 #define TW_HASH_START 0xCBF29CE484222325U
 
+/* Both are often small numbers, which must not be able to make up for each other. */
 static inline uint64_t tw_hash_number(uint64_t hash, uint64_t number)
 {
-    for (unsigned shift = 0; shift < 64; shift += 8)
-        hash = (hash ^ (number >> shift & 0xFF)) * 0x100000001B3U;
-    return hash;
+    hash = (hash + 0x9E3779B97F4A7C15U) * 0xBF58476D1CE4E5B9U;
+    hash = (hash ^ hash >> 29 ^ number) * 0x94D049BB133111EBU;
+    return hash ^ hash >> 32;
 }
 
 static inline uint64_t tw_hash_text(uint64_t hash, const char *text)

@@ -35,8 +35,8 @@ struct tw_gantt_settings {
     const char *counter_pattern; /* a shell's; NULL for any */
     bool shows_waits;
     bool shows_path;
-    /* The caller runs tw_waits over the same trace and window, with the chart's listener, and
-     * finishes that before it draws. */
+    /* The caller runs tw_waits over the same trace and at least this window, with the chart's
+     * listener, and finishes that before it draws. */
     bool is_fed;
 };
 

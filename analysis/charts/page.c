@@ -117,9 +117,8 @@ const char *tw_page_footer(struct tw_page *page)
                         tw_format_plural(totals.gaps, "gap").text);
     else
         tw_buffer_print(out, totals.complete ? "; none lost" : "; the trace is not complete");
-    const char *status = tw_catalog_property(&trace->catalog, "exit_status");
-    if (status && strcmp(status, "0") != 0)
-        tw_buffer_print(out, "; exit status %s", status);
+    if (tw_trace_exit_status(trace) != 0)
+        tw_buffer_print(out, "; exit status %d", tw_trace_exit_status(trace));
     return tw_printed(out);
 }
 

@@ -94,8 +94,16 @@ struct tw_compared {
 struct tw_run_set {
     size_t runs;
     size_t incomplete_runs;
+    int first_status;    /* of its first run's command */
     double exclusive_ns; /* of all its runs */
 };
+
+struct tw_runs_compared;
+
+/* Whether its command was killed, or failed otherwise than the first earlier run's did. It may
+ * then have done only a part of its work. */
+bool tw_compare_is_cut_short(const struct tw_runs_compared *comparison,
+                             const struct tw_trace *trace);
 
 /* Zeroed, with the settings read, it is ready. */
 struct tw_runs_compared {

@@ -217,8 +217,9 @@ static void write_table(struct tw_sheet *sheet, const struct tw_runs_compared *c
     tw_buffer_print(&text, "\n");
     tw_compare_put_basis(comparison, &text);
     if (has_gap)
-        tw_buffer_print(&text,
-                        "gap: a run lost events, so its sums may be higher by any amount.\n");
+        tw_buffer_print(
+            &text,
+            "gap: a run lost events or was cut short, so its sums may be higher by any amount.\n");
     if (comparison->settings.has_threshold)
         put_verdict(comparison, &text);
     sheet->has_failed |= text.failed;

@@ -108,23 +108,33 @@ static struct tw_observation observation_of(const struct tw_activity *activity,
     return observation;
 }
 
+bool tw_compare_is_cut_short(const struct tw_runs_compared *comparison,
+                             const struct tw_trace *trace)
+{
+    const int status = tw_trace_exit_status(trace);
+    const struct tw_run_set *before = &comparison->sets[TW_BEFORE];
+    return status > 128 || (status != 0 && (before->runs == 0 || status != before->first_status));
+}
+
 static bool add_profile(struct tw_runs_compared *comparison, enum tw_side side,
                         const struct tw_trace *trace, const struct tw_activities *activities)
 {
     const struct tw_duration resolution = trace->description.resolution;
     const struct tw_totals totals = tw_trace_totals(trace);
+    struct tw_run_set *set = &comparison->sets[side];
+    if (set->runs++ == 0)
+        set->first_status = tw_trace_exit_status(trace);
+    const bool is_cut_short = tw_compare_is_cut_short(comparison, trace);
     const struct tw_observation run = {
         .values = {tw_ticks_ns(trace->last_time - trace->start_time, resolution), NAN, NAN, NAN},
         .scatter = scatter_of_run(activities),
         .error_ns = tw_ticks_ns(2 * (tw_wide)totals.clock_error, resolution),
         /* A gap says when it was, so it does not shorten the run. */
-        .near_gap = !totals.complete &&
-                    (totals.gaps == 0 || totals.damaged || !trace->ended || trace->shortfall),
-        .is_of_incomplete_run = !totals.complete,
+        .near_gap = is_cut_short || (!totals.complete && (totals.gaps == 0 || totals.damaged ||
+                                                          !trace->ended || trace->shortfall)),
+        .is_of_incomplete_run = is_cut_short || !totals.complete,
     };
-    struct tw_run_set *set = &comparison->sets[side];
-    set->runs++;
-    set->incomplete_runs += !totals.complete;
+    set->incomplete_runs += run.is_of_incomplete_run;
     bool fine = observe(comparison, side, NULL, run);
     for (size_t i = 0; i < activities->count && fine; i++) {
         const struct tw_activity *activity = &activities->items[i];

@@ -66,7 +66,7 @@ static const char *doubt_of(const struct tw_runs_compared *comparison,
                             const struct tw_compared *row)
 {
     if (row->near_gap)
-        return "events were lost";
+        return "events were lost, or a run was cut short";
     if (comparison->sets[TW_BEFORE].runs + comparison->sets[TW_AFTER].runs == 2)
         return "that may be chance; give several runs";
     return "more runs may decide it";

@@ -14,11 +14,12 @@ enum {
 
 static const struct launcher {
     const char *size_variable;
+    const char *rank_variable;
     const char *title;
     const char *plugin;
 } launchers[] = {
-    {"OMPI_COMM_WORLD_SIZE", "Open MPI", "lib/tickwire/team-openmpi.so"},
-    {"PMI_SIZE", "MPICH", "lib/tickwire/team-mpich.so"},
+    {"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK", "Open MPI", "lib/tickwire/team-openmpi.so"},
+    {"PMI_SIZE", "PMI_RANK", "MPICH", "lib/tickwire/team-mpich.so"},
 };
 
 static const struct launcher *find_launcher(void)
@@ -53,6 +54,13 @@ bool tw_team_is_launched(void)
     const struct launcher *launcher = find_launcher();
     const char *size = launcher ? getenv(launcher->size_variable) : NULL;
     return size && strcmp(size, "1") != 0 && !has_parent_variable(launcher->size_variable);
+}
+
+bool tw_team_is_first(void)
+{
+    const struct launcher *launcher = find_launcher();
+    const char *rank = launcher ? getenv(launcher->rank_variable) : NULL;
+    return !rank || strcmp(rank, "0") == 0;
 }
 
 bool tw_team_join(struct tw_team *team, struct tw_error *error)

@@ -14,6 +14,9 @@ struct tw_team {
 /* Whether a launcher has started this very process as one of several. */
 bool tw_team_is_launched(void);
 
+/* Whether that launcher has made it the first. */
+bool tw_team_is_first(void);
+
 bool tw_team_join(struct tw_team *team, struct tw_error *error);
 void tw_team_leave(struct tw_team *team);
 

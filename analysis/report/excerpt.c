@@ -12,6 +12,7 @@ enum {
     FILE_BYTES_MAX = 64 << 20,
     LINES_BEFORE = 2,
     LINES_AFTER = 7,
+    CALL_LINES_MAX = 300,
     LINE_BYTES_MAX = 200,
 };
 
@@ -62,7 +63,23 @@ static void put_line(struct tw_buffer *html, const struct tw_lines *lines, bool 
     }
 }
 
-void tw_excerpt_put(struct tw_buffer *html, const struct tw_point *point,
+/* A brace in the first column ends the function. */
+static uint32_t find_call(struct tw_lines lines, uint32_t first, const char *call)
+{
+    while (call && tw_lines_next(&lines) && lines.number <= (uint64_t)first + CALL_LINES_MAX) {
+        if (lines.number < first)
+            continue;
+        const char *found =
+            memmem(lines.start, (size_t)(lines.end - lines.start), call, strlen(call));
+        if (found && strchr("( ", found[strlen(call)]))
+            return lines.number;
+        if (lines.number > first && *lines.start == '}')
+            break;
+    }
+    return first;
+}
+
+void tw_excerpt_put(struct tw_buffer *html, const struct tw_point *point, const char *call,
                     const struct tw_trace *trace, const char *folder)
 {
     char path[PATH_MAX];
@@ -73,11 +90,12 @@ void tw_excerpt_put(struct tw_buffer *html, const struct tw_point *point,
     if (is_source(point->file) && *point->file && find(point->file, trace, folder, path, &source) &&
         tw_file_read_limited(path, FILE_BYTES_MAX, &text, &(struct tw_error){0})) {
         struct tw_lines lines = tw_lines_over(text.bytes, text.size);
-        while (tw_lines_next(&lines) && lines.number <= (uint64_t)point->line + LINES_AFTER) {
-            if (lines.number + LINES_BEFORE < point->line)
+        const uint32_t line = find_call(lines, point->line, call);
+        while (tw_lines_next(&lines) && lines.number <= (uint64_t)line + LINES_AFTER) {
+            if (lines.number + LINES_BEFORE < line)
                 continue;
             tw_buffer_print(html, "%s", has_lines ? "" : "<pre>");
-            put_line(html, &lines, lines.number == point->line);
+            put_line(html, &lines, lines.number == line);
             has_lines = true;
         }
     }

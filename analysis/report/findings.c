@@ -3,9 +3,7 @@
 #include "analysis/waits/output.h"
 
 /* A smaller share of the run is not worth a word. */
-#define LEAST_SHARE 0.001
-/* A thread that works for less of the run only starts and joins others, and holds no core. */
-#define WORKING_SHARE 0.05
+#define LEAST_SHARE 0.005
 
 struct search {
     struct tw_run_findings *findings;
@@ -50,9 +48,13 @@ static double time_that_matters(const struct search *search, unsigned pattern)
 {
     const struct tw_wait_results *results = search->results;
     double time = (double)results->patterns[pattern].time;
+    /* In a run that ends well, these are threads with nothing left to do. */
+    if (pattern == TW_NEVER_ENDED && tw_trace_exit_status(results->trace) == 0 &&
+        !tw_trace_was_stopped(results->trace) && results->trace->ended)
+        return 0;
     for (size_t i = 0; i < results->trace->catalog.locations.count; i++) {
         const struct tw_location_times *times = &results->locations[i];
-        if (pattern == TW_WAIT_FOR_THREAD && (double)times->useful < WORKING_SHARE * search->span)
+        if (pattern == TW_WAIT_FOR_THREAD && !times->works)
             time -= (double)times->waits[pattern];
     }
     return time;
@@ -103,15 +105,21 @@ static void find_wait(struct search *search, unsigned pattern)
     if (site->caller.name)
         tw_put_named(out, site->caller);
     tw_buffer_print(out, ".");
-    tell_causes(search, total, out);
+    if (pattern == TW_NEVER_ENDED) {
+        tw_buffer_print(out, " It is stuck on ");
+        tw_put_cause_place(out, results, total->activities.items);
+        tw_buffer_print(out, ".");
+    } else {
+        tell_causes(search, total, out);
+    }
     if (is_out_of_order)
         tw_buffer_print(out, " For most of that time another message had already been sent.");
     if (results->knows_probe_cost && total->without_probes < 0.9 * (double)total->time)
         tw_buffer_print(out, " Without the probes it would be %s.",
                         spell(search, total->without_probes).text);
     finding->places[0] =
-        (struct tw_run_finding_place){"The cause", total->activities.items->activity};
-    finding->places[1] = (struct tw_run_finding_place){"The wait", site->caller};
+        (struct tw_run_finding_place){"The cause", total->activities.items->activity, NULL};
+    finding->places[1] = (struct tw_run_finding_place){"The wait", site->caller, site->call};
 }
 
 static void find_hot_spot(struct search *search, const struct tw_gain *gain)
@@ -127,7 +135,7 @@ static void find_hot_spot(struct search *search, const struct tw_gain *gain)
         return;
     const double time = (double)activity->time;
     const double excess = time - activity->mean;
-    const bool is_uneven = results->active_locations > 1 && excess > time / 4;
+    const bool is_uneven = results->working_locations > 1 && excess > time / 4;
     tw_buffer_print(&finding->headline, "%s is %s of the critical path", gain->activity.name,
                     tw_format_share(TW_MIN(time, search->busy_span), search->busy_span).text);
     struct tw_buffer *out = &finding->account;
@@ -140,7 +148,7 @@ static void find_hot_spot(struct search *search, const struct tw_gain *gain)
                         spell(search, activity->mean).text);
     finding->advice = is_uneven ? "Share it out more evenly, or make it faster."
                                 : "Make it faster, or record what it calls to see more.";
-    finding->places[0] = (struct tw_run_finding_place){"The activity", gain->activity};
+    finding->places[0] = (struct tw_run_finding_place){"The activity", gain->activity, NULL};
 }
 
 static const struct tw_critical_activity *longest_of(const struct tw_wait_results *results,
@@ -170,6 +178,23 @@ static void find_transfer(struct search *search)
                     "path the longest is %s, with %s.",
                     spell(search, search->busy_span).text, spell(search, all->ideal_span).text,
                     call->activity.name, spell(search, (double)call->time).text);
+}
+
+static void find_unseen_wait(struct search *search)
+{
+    const struct tw_wait_results *results = search->results;
+    struct tw_run_finding *finding =
+        enter(search, "unseen_wait", tw_waits_unseen_share(results),
+              "Look in the Gantt chart at what the others do meanwhile, and even that out.");
+    if (!finding)
+        return;
+    tw_buffer_print(
+        &finding->headline, "%s takes %s of all time", results->longest_call,
+        tw_format_share((double)results->call_time, (double)results->location_time).text);
+    tw_buffer_print(&finding->account,
+                    "That is %s, and mostly off the critical path. So it probably waits, but the "
+                    "trace does not show for what.",
+                    spell(search, (double)results->call_time).text);
 }
 
 static void find_idleness(struct search *search)
@@ -239,6 +264,7 @@ bool tw_run_findings_choose(struct tw_run_findings *findings, const struct tw_wa
     for (size_t i = 0; i < results->gains.count; i++)
         find_hot_spot(&search, &results->gains.items[i]);
     find_transfer(&search);
+    find_unseen_wait(&search);
     find_idleness(&search);
     find_start(&search);
     find_probes(&search);

@@ -14,10 +14,12 @@ enum {
 struct tw_run_finding_place {
     const char *part; /* that it plays: "The cause" */
     struct tw_named named;
+    const char *call; /* that is meant inside it, or NULL */
 };
 
 struct tw_run_finding {
-    const char *kind; /* a pattern's name, or "hot_spot", "transfer", "idle", "start" or "probes" */
+    const char *kind; /* a pattern's name, or "hot_spot", "transfer", "unseen_wait", "idle", "start"
+                         or "probes" */
     double share;     /* of the run that mending it might gain */
     struct tw_buffer headline;
     struct tw_buffer account;

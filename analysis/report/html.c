@@ -90,13 +90,20 @@ static void put_places(const struct tw_report_content *content,
     tw_buffer_print(html, "<div class=\"places\">\n");
     for (size_t i = 0; i < TW_RUN_FINDING_PLACES; i++) {
         const struct tw_named named = finding->places[i].named;
-        if (!named.source || (i > 0 && named.source == finding->places[0].named.source))
+        if (!named.source)
             continue;
         tw_buffer_print(html, "<div><p class=\"aside\">%s: ", finding->places[i].part);
+        if (finding->places[i].call) {
+            tw_text_put_markup(html, finding->places[i].call);
+            tw_buffer_print(html, ", any of those in ");
+        }
+        tw_text_put_markup(html, named.name);
+        tw_buffer_print(html, ", ");
         tw_text_put_markup(html, named.source->file);
         tw_buffer_print(html, ":%u</p>\n", named.source->line);
         if (!settings->hides_sources)
-            tw_excerpt_put(html, named.source, content->waits->trace, settings->sources);
+            tw_excerpt_put(html, named.source, finding->places[i].call, content->waits->trace,
+                           settings->sources);
         tw_buffer_print(html, "</div>\n");
     }
     tw_buffer_print(html, "</div>\n");

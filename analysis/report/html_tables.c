@@ -107,7 +107,6 @@ void tw_report_put_path(const struct tw_wait_results *waits, struct tw_buffer *h
     struct table table = open_table(
         html, waits->trace, "lrrrr",
         (const char *[]){"Activity", "On the path", "Share", "Above the mean", "Halving it gains"});
-    const double length = (double)(waits->critical_span.to - waits->critical_span.from);
     for (size_t i = 0; i < TW_MIN(waits->critical.count, ROWS_MAX); i++) {
         const struct tw_critical_activity *activity = &waits->critical.items[i];
         const double time = (double)activity->time;
@@ -119,7 +118,7 @@ void tw_report_put_path(const struct tw_wait_results *waits, struct tw_buffer *h
         tw_put_named(&table.cells[0], activity->activity);
         put_row(&table, "td",
                 (const char *[]){take_cell(&table, 0), spell(&table, time).text,
-                                 tw_format_share(time, length).text,
+                                 tw_critical_share(waits, activity).text,
                                  spell(&table, fmax(time - activity->mean, 0)).text,
                                  spell(&table, gain).text});
     }

@@ -4,6 +4,7 @@
 #include "analysis/charts/matrix.h"
 #include "analysis/charts/profile_chart.h"
 #include "analysis/charts/utilisation.h"
+#include "analysis/report/busy.h"
 #include "analysis/report/html.h"
 #include "base/file.h"
 #include "tdl/copy/select.h"
@@ -15,6 +16,7 @@ enum {
 
 struct tw_report {
     struct tw_report_content content;
+    struct tw_window shown; /* on the time axes */
     struct tw_waits *waits;
     struct tw_gantt *gantt;
     struct tw_matrix *matrix;
@@ -31,7 +33,9 @@ static struct tw_chart_settings chart_for(struct tw_report *report, enum tw_repo
 {
     return (struct tw_chart_settings){.svg = &report->content.pictures[picture],
                                       .title = "",
-                                      .window = report->content.settings.window,
+                                      .window = picture <= TW_PICTURE_UTILISATION
+                                                    ? report->shown
+                                                    : report->content.settings.window,
                                       .no_footer = true};
 }
 
@@ -45,6 +49,10 @@ static bool has_messages(const struct tw_trace *trace)
 
 static bool start_on_whole(struct tw_report *report, struct tw_pass *pass, struct tw_error *error)
 {
+    report->shown = report->content.settings.window;
+    if (report->shown.from == -TW_TIME_MAX && report->shown.to == TW_TIME_MAX &&
+        !tw_find_busy_window(pass->trace, &report->shown, error))
+        return false;
     struct tw_gantt_settings gantt = {.chart = chart_for(report, TW_PICTURE_GANTT),
                                       .condition = report->content.settings.condition,
                                       .shows_waits = true,

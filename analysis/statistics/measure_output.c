@@ -186,6 +186,11 @@ static void write_remarks(struct writer *writer, size_t count)
     else if (measure->settings.kind == TW_MEASURE_FREQUENCY)
         fprintf(file, "\nFrom Mean on, the figures are events in %s.\n",
                 tw_format_duration(tw_ticks_ns(measure->interval, writer->resolution)).text);
+    else if (measure->settings.kind == TW_MEASURE_LEVEL && tw_trace_is_excerpt(measure->trace))
+        fputs(
+            "\nThe level starts at zero where the selection does, so all figures lack what it was "
+            "before.\n",
+            file);
     tw_sheet_explain(&writer->listing.sheet, explanations, writer->used, NOTES);
     if (writer->listing.settings->has_histograms)
         write_rows(writer, count, write_histogram);

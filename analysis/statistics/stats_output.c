@@ -24,7 +24,7 @@ static const char *const explanations[NOTES] = {
     ("gap: it ran on a location that lost events, so its count and times are lower bounds,\n"
      "and the other figures lack the instances that were lost or cut."),
     "gap elsewhere: a location lost events, and may have run it then.",
-    "unfinished: it was open when its location ended, and was closed there.",
+    "unfinished: it was open when its location or the window ended, and was closed there.",
     "stray: an end came with no begin of that name, and was ignored.",
     "held: that share of its exclusive time was spent waiting for the probe (--overflow wait).",
     ("probe: warning: about that share of its exclusive time, or of the time named, is the cost\n"

@@ -23,12 +23,15 @@ static int64_t time_of(const struct tw_replay *replay, double clock)
 
 void tw_anchor_put(struct tw_replay *replay, struct tw_player *player, double entered)
 {
+    const struct tw_step *step = &player->step;
+    const double unfinished =
+        step->flags & TW_STEP_UNFINISHED ? (double)(step->exit - step->enter) : 0;
     const struct anchor anchor = {
         .records = player->step.records,
         .recorded_exit = player->step.exit,
         .enter = time_of(replay, entered),
         .ready = time_of(replay, player->dependence.ready.of[TW_RUN_WITHOUT_PROBES]),
-        .exit = time_of(replay, player->here.clocks.of[TW_RUN_WITHOUT_PROBES]),
+        .exit = time_of(replay, player->here.clocks.of[TW_RUN_WITHOUT_PROBES] + unfinished),
     };
     tw_buffer_put(&player->anchors, &anchor, sizeof anchor);
     if (player->anchors.size >= tw_spill_block_bytes(replay->anchors) &&

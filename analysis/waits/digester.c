@@ -19,8 +19,7 @@ struct tw_digester *tw_digester_new(struct tw_digest *digest)
     digester->fields.trace = digest->trace;
     digester->tick_ps = 1000 * tw_ticks_ns(1, digest->trace->description.resolution);
     digester->block_bytes = tw_spill_block_bytes(digest->spill);
-    const bool is_exact = digest->keeps_each_call || digest->counts_records ||
-                          digest->window.from > -TW_TIME_MAX || digest->window.to < TW_TIME_MAX;
+    const bool is_exact = digest->keeps_each_call || digest->counts_records;
     digester->between_max = is_exact ? -1 : (int64_t)(BETWEEN_MAX_PS / digester->tick_ps);
     for (size_t i = 0; i < catalog->points.count; i++)
         digester->has_tasks |= catalog->points.items[i].role == TW_ROLE_TASK_RUN;
@@ -54,24 +53,19 @@ void tw_digester_free(struct tw_digester *digester)
     free(digester);
 }
 
-static inline void pass_time(struct tw_digester *digester, int64_t time)
+static inline void pass_work(struct tw_digester *digester, int64_t time)
 {
-    if (digester->state != TW_CALL_NONE) {
-        digester->now = time;
-        return;
-    }
     if (digester->now < digester->lost_until) {
         const int64_t until = TW_MIN(time, digester->lost_until);
         if (digester->step.early > 0)
             tw_stepping_cut(digester);
-        tw_stepping_spend(digester, digester->subjects->lost,
-                          tw_stepping_counted(digester, digester->now, until));
+        tw_stepping_spend(digester, digester->subjects->lost, until - digester->now);
         digester->now = until;
     }
     const struct tw_stack *stack = &digester->stack;
     const uint32_t subject =
         stack->count > 0 ? stack->items[stack->count - 1].name : digester->background;
-    const int64_t ticks = tw_stepping_counted(digester, digester->now, time);
+    const int64_t ticks = time - digester->now;
     if (digester->step.early > 0)
         tw_stepping_pass_between(digester, subject, ticks);
     digester->now = time;
@@ -79,6 +73,25 @@ static inline void pass_time(struct tw_digester *digester, int64_t time)
         tw_stepping_spend(digester, subject, ticks);
     else
         digester->outside += ticks;
+}
+
+static void pass_edges(struct tw_digester *digester, int64_t time)
+{
+    while (time > digester->edge) {
+        pass_work(digester, digester->edge);
+        tw_stepping_cut(digester);
+    }
+}
+
+static inline void pass_time(struct tw_digester *digester, int64_t time)
+{
+    if (digester->state != TW_CALL_NONE) {
+        digester->now = time;
+        return;
+    }
+    if (time > digester->edge)
+        pass_edges(digester, time);
+    pass_work(digester, time);
 }
 
 static struct tw_team_part *team_of(const struct tw_digester *digester)
@@ -179,7 +192,10 @@ static void take_operation(struct tw_digester *digester, const struct tw_event *
     if (role == TW_ROLE_TASK_RUN && stack->count > 0 && digester->state != TW_CALL_OPENMP)
         stack->items[stack->count - 1].counted =
             digester->points[stack->items[stack->count - 1].point].role == TW_ROLE_OPENMP_WORK;
+    /* Tasks may depend on each other, which no record tells. */
     const enum tw_call_state state = digester->state;
+    if (role == TW_ROLE_TASK_RUN && state != TW_CALL_NONE)
+        tw_operations_add(digester, TW_ACT_TAKE, TW_FAMILY_ENDED_TASKS, 0, 1);
     if (state == TW_CALL_NONE)
         tw_stepping_open_call(digester, TW_CALL_ATTEMPT, event->point, stack->count);
     if (tw_operations_take(digester, event, role))
@@ -188,10 +204,21 @@ static void take_operation(struct tw_digester *digester, const struct tw_event *
         tw_stepping_close_call(digester);
 }
 
+/* An excerpt's locations end where it was cut, and MPI's end may be the process's. */
+static void leave_call(struct tw_digester *digester, bool has_ended)
+{
+    const enum tw_nature nature = digester->subjects->natures[digester->step.call];
+    const struct tw_trace *trace = digester->digest->trace;
+    if (has_ended && (nature == TW_NATURE_CALL || nature == TW_NATURE_OPENMP) &&
+        !trace->lacks_end && !tw_trace_is_excerpt(trace))
+        digester->step.flags |= TW_STEP_UNFINISHED | TW_STEP_IDLE;
+    tw_stepping_close_call(digester);
+}
+
 static void close_all(struct tw_digester *digester, const struct tw_event *event)
 {
     if (digester->state != TW_CALL_NONE)
-        tw_stepping_close_call(digester);
+        leave_call(digester, event->kind == TW_KIND_EXIT && !digester->is_at_seam);
     digester->stack.count = 0;
     if (event->kind == TW_KIND_GAP) {
         tw_stepping_cut(digester);
@@ -259,9 +286,11 @@ void tw_digester_start_chunk(void *context, size_t chunk, const struct tw_stack 
         digester->cost = tw_cost_meter_for(trace->catalog.locations.items[head->location].cost,
                                            digester->tick_ps, head->first_time);
         digester->now = digester->lost_until = digester->step.start = head->first_time;
+        digester->edge = tw_stepping_edge(digester);
         digester->background = digester->subjects->outside;
         digester->stack.count = 0;
     }
+    digester->is_at_seam = head->seam == TW_SEAM_END;
     digester->step.clock_error = head->clock_error;
     /* Behind a damaged chunk, only the next one knows what is open. */
     for (size_t i = 0; i < open->count && digester->stack.count == i; i++) {
@@ -280,6 +309,6 @@ void tw_digester_end_location(void *context, uint32_t location)
         digester->state == TW_CALL_RETIRED ? trace->last_time : tw_trace_exit(trace, location).time;
     pass_time(digester, TW_MAX(end, digester->now));
     if (digester->state != TW_CALL_NONE)
-        tw_stepping_close_call(digester);
+        leave_call(digester, true);
     tw_stepping_end_location(digester);
 }

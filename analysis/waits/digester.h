@@ -48,11 +48,13 @@ struct tw_digester {
     /* Of the location. */
     bool is_under_way;
     bool is_active;
+    bool is_at_seam;
     uint32_t location;
     struct tw_cost_meter cost;
     struct tw_stack stack; /* counted: it is a task */
     int64_t now;
     int64_t lost_until;
+    int64_t edge;        /* the next of the window */
     uint32_t background; /* the subject where no activity is open */
     uint64_t records;    /* since the last step */
     struct tw_buffer block;

@@ -123,6 +123,9 @@ bool tw_handoff_take(struct tw_replay *replay, struct tw_player *player,
         return false;
     if (family == TW_FAMILY_LOCK)
         return take_lock(replay, player, operation);
+    if (handoff && family == TW_FAMILY_ENDED_TASKS && operation->values[TW_HANDOFF_DETAIL] &&
+        handoff->origins->instant.time <= player->step.enter)
+        return true;
     /* A thread that starts has no past of its own. */
     if (handoff && reasons[family] == TW_REASON_START)
         player->dependence.ready = (struct tw_clocks){{0}};

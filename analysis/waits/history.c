@@ -33,18 +33,20 @@ int64_t tw_history_last_wait(const struct tw_history *history, uint32_t partner,
     return history->waited_for[place].location == partner + 1 && time <= limit ? time : INT64_MIN;
 }
 
-bool tw_scales_start(struct tw_scales *scales, size_t capacity)
+bool tw_scales_start(struct tw_scales *scales, size_t capacity, size_t subjects)
 {
+    scales->balances = calloc(subjects, sizeof *scales->balances);
     scales->pans = malloc(4 * capacity * sizeof *scales->pans);
     scales->mask = (uint32_t)(4 * capacity - 1);
     for (size_t i = 0; i <= scales->mask && scales->pans; i++)
         scales->pans[i] = (struct tw_blame){.subject = TW_NONE};
-    return scales->pans && TW_RESERVE(&scales->used, 2 * capacity);
+    return scales->pans && scales->balances && TW_RESERVE(&scales->used, 2 * capacity);
 }
 
 void tw_scales_free(struct tw_scales *scales)
 {
     free(scales->pans);
+    free(scales->balances);
     TW_FREE(&scales->used);
 }
 
@@ -87,6 +89,24 @@ static inline void load(struct tw_scales *scales, struct tw_suspect suspect, int
     }
 }
 
+/* Work that both have waited for is no cause, though it ran on different locations. */
+static void cancel_across_locations(struct tw_scales *scales)
+{
+    for (size_t i = 0; i < scales->used.count; i++) {
+        const struct tw_blame *pan = &scales->pans[scales->used.items[i]];
+        struct tw_balance_of_subject *balance = &scales->balances[pan->subject];
+        balance->excess += (double)TW_MAX(pan->ticks, 0);
+        balance->lack -= (double)TW_MIN(pan->ticks, 0);
+    }
+    for (size_t i = 0; i < scales->used.count; i++) {
+        struct tw_blame *pan = &scales->pans[scales->used.items[i]];
+        const struct tw_balance_of_subject balance = scales->balances[pan->subject];
+        if (pan->ticks > 0 && balance.lack > 0)
+            pan->ticks =
+                (int64_t)((double)pan->ticks * TW_MAX(1 - balance.lack / balance.excess, 0));
+    }
+}
+
 static size_t unload_heaviest(struct tw_scales *scales, struct tw_blame *blames)
 {
     size_t count = 0;
@@ -98,6 +118,7 @@ static size_t unload_heaviest(struct tw_scales *scales, struct tw_blame *blames)
                 blames[place] = blames[place - 1];
             blames[place] = *pan;
         }
+        scales->balances[pan->subject] = (struct tw_balance_of_subject){0};
         pan->subject = TW_NONE;
     }
     scales->used.count = 0;
@@ -112,6 +133,7 @@ size_t tw_scales_weigh(struct tw_scales *scales, struct tw_suspect late, struct 
     since = TW_MAX(since, TW_MAX(oldest_time(late), oldest_time(waiting)));
     load(scales, late, since, 1, waiting.location, late.location);
     load(scales, waiting, since, -1, waiting.location, late.location);
+    cancel_across_locations(scales);
     const size_t count = unload_heaviest(scales, blames);
     double excess = 0;
     for (size_t i = 0; i < count; i++)

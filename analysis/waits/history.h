@@ -84,10 +84,14 @@ struct tw_scales {
     struct tw_blame *pans; /* by a hash of location and subject */
     uint32_t mask;
     TW_VECTOR(uint32_t) used;
+    struct tw_balance_of_subject {
+        double excess;
+        double lack;
+    } * balances; /* by subject: of its pans on all locations */
 };
 
 /* For histories of that capacity. False when memory runs out. */
-bool tw_scales_start(struct tw_scales *scales, size_t capacity);
+bool tw_scales_start(struct tw_scales *scales, size_t capacity, size_t subjects);
 void tw_scales_free(struct tw_scales *scales);
 
 struct tw_suspect {

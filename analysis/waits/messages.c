@@ -10,6 +10,8 @@ struct message {
     bool is_sent;
     bool is_posted;
     bool has_post_time;
+    bool is_awaited;
+    bool has_wait;
     bool is_given_up;
     uint8_t holders;     /* of the sender and the receiver, those who may still look at it */
     uint32_t waiters[2]; /* the same two, plus one */
@@ -18,6 +20,7 @@ struct message {
     const uint64_t *sends_to_come; /* its channel's */
     struct tw_origin send;
     struct tw_origin post;
+    struct tw_origin wait; /* of the call that completes the receive, once that has begun */
 };
 
 /* A list of messages, of which each side has its own first that it has not yet come to. */
@@ -112,7 +115,8 @@ static struct message *first_for(struct tw_replay *replay, struct tw_channel *ch
         return NULL;
     message->next = NULL;
     message->sends_to_come = channel->sends_to_come;
-    message->is_sent = message->is_posted = message->is_given_up = false;
+    message->is_sent = message->is_posted = message->is_given_up = message->is_awaited =
+        message->has_wait = false;
     message->holders = 2;
     message->waiters[SENDER] = message->waiters[RECEIVER] = 0;
     *(channel->firsts[!side] ? &channel->last->next : &channel->firsts[!side]) = message;
@@ -157,12 +161,24 @@ struct tw_tie tw_message_publish(struct tw_replay *replay, struct tw_player *pla
         tw_account_origin(replay, player, operation, &message->send);
     } else {
         message->is_posted = true;
+        message->is_awaited = operation->act == TW_ACT_RECEIVE;
         message->has_post_time = operation->act == TW_ACT_POST || operation->values[TW_ACT_SLOT];
         tw_account_origin(replay, player, operation, &message->post);
     }
     if (message->waiters[!side] > 0)
         tw_schedule_wake(&replay->schedule, message->waiters[!side] - 1);
     return (struct tw_tie){.thing = message, .act = side == SENDER ? TW_ACT_SEND : TW_ACT_POST};
+}
+
+void tw_message_await(struct tw_replay *replay, const struct tw_player *player, struct tw_tie tie)
+{
+    struct message *message = tie.thing;
+    message->is_awaited = true;
+    message->has_wait = message->holders > 1;
+    if (message->has_wait)
+        message->wait = player->here;
+    if (message->waiters[SENDER] > 0)
+        tw_schedule_wake(&replay->schedule, message->waiters[SENDER] - 1);
 }
 
 void tw_message_forget(struct tw_replay *replay, struct tw_tie tie)
@@ -175,13 +191,20 @@ static bool end_send(struct tw_replay *replay, struct tw_player *player, struct 
 {
     const struct tw_step *step = &player->step;
     message->waiters[SENDER] = player->location + 1;
-    if (!message->is_posted && step->enter < step->exit &&
+    if (!message->is_awaited && step->enter < step->exit &&
         !tw_replay_reach(replay, player, step->exit))
         return false;
     message->waiters[SENDER] = 0;
     if (message->is_posted && message->has_post_time && message->post.instant.time > step->enter &&
         message->post.instant.time < step->exit)
         tw_depend(replay, player, &message->post, TW_LATE_RECEIVER);
+    struct tw_dependence *dependence = &player->dependence;
+    const struct tw_instant *wait = &message->wait.instant;
+    if (message->has_wait && wait->location != player->location && wait->time < step->exit &&
+        wait->time > (dependence->has_stall ? dependence->stall.instant.time : step->enter)) {
+        dependence->has_stall = true;
+        dependence->stall = message->wait;
+    }
     return true;
 }
 

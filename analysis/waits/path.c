@@ -45,14 +45,14 @@ struct walk {
 
 static void add_overlap(struct walk *walk, uint32_t subject, int64_t from, int64_t to)
 {
-    const int64_t ticks = tw_clip(walk->stretch, to) - tw_clip(walk->stretch, from);
+    const int64_t ticks = tw_ticks_in(walk->stretch, from, to);
     walk->times->of_subjects[subject] += ticks;
     walk->told += ticks;
 }
 
 static void add_step(struct walk *walk, const struct tw_step *step)
 {
-    int64_t time = tw_clip(walk->digest->window, step->start);
+    int64_t time = step->start;
     for (size_t i = 0; i < step->spent.count; time += step->spent.items[i++].ticks)
         add_overlap(walk, step->spent.items[i].subject, time, time + step->spent.items[i].ticks);
     add_overlap(walk, step->flags & TW_STEP_IDLE ? walk->digest->subjects.idle : step->call,

@@ -9,13 +9,16 @@ const struct tw_pattern_words tw_patterns[TW_PATTERNS] = {
                         "Receive in the order of sending, or from any source."},
     [TW_LATE_RECEIVER] = {"late_receiver", "Late receiver", "for receives that were posted late",
                           "Post the receive earlier, or use an immediate send."},
+    [TW_LATE_PROGRESS] = {"late_progress", "Late progress",
+                          "in sends for the receiver to call MPI again",
+                          "This MPI moves a message only inside calls. Test the receive now and "
+                          "then during the work, or use an immediate send."},
     [TW_WAIT_AT_BARRIER] = {"wait_at_barrier", "Wait at barrier",
                             "for the last rank to reach a barrier",
                             "Even out the work before the barrier, or drop the barrier."},
-    [TW_WAIT_AT_NXN] = {"wait_at_nxn", "Wait at N×N",
-                        "for the last rank to reach a collective of all with all",
-                        "Even out the work before it, call it less often, or use its immediate "
-                        "form."},
+    [TW_WAIT_AT_NXN] =
+        {"wait_at_nxn", "Wait at N×N", "for the last rank to reach a collective of all with all",
+         "Even out the work before it, call it less often, or overlap it with more work."},
     [TW_LATE_BROADCAST] = {"late_broadcast", "Late broadcast",
                            "for the root of a broadcast or a scatter",
                            "Take work off the root, or use the immediate form."},
@@ -37,9 +40,13 @@ const struct tw_pattern_words tw_patterns[TW_PATTERNS] = {
                             "Speed up the thread that signals, or give the others work."},
     [TW_WAIT_FOR_THREAD] = {"wait_for_thread", "Wait for thread", "for threads to end",
                             "Let the joining thread work too, or even out the threads' work."},
-    [TW_WAIT_AT_OPENMP_BARRIER] = {"wait_at_openmp_barrier", "Wait at OpenMP barrier",
-                                   "for the last thread to reach an OpenMP barrier",
-                                   "Try a dynamic or guided schedule, or nowait."},
+    [TW_WAIT_AT_OPENMP_BARRIER] =
+        {"wait_at_openmp_barrier", "Wait at OpenMP barrier",
+         "for the last thread to reach an OpenMP barrier",
+         "Even out the work: for a loop, try a dynamic or guided schedule, or nowait."},
     [TW_WAIT_FOR_TASK] = {"wait_for_task", "Wait for task", "for OpenMP tasks to be made or to end",
                           "Make tasks sooner, or smaller."},
+    [TW_NEVER_ENDED] = {"never_ended", "Never ended", "in calls that never returned",
+                        "Look at what the others did last: one of them may have died, or they all "
+                        "wait for each other."},
 };

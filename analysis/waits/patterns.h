@@ -6,6 +6,7 @@ enum tw_wait_pattern {
     TW_LATE_SENDER,
     TW_WRONG_ORDER, /* a part of the late senders */
     TW_LATE_RECEIVER,
+    TW_LATE_PROGRESS,
     TW_WAIT_AT_BARRIER,
     TW_WAIT_AT_NXN,
     TW_LATE_BROADCAST,
@@ -18,6 +19,7 @@ enum tw_wait_pattern {
     TW_WAIT_FOR_THREAD,
     TW_WAIT_AT_OPENMP_BARRIER,
     TW_WAIT_FOR_TASK,
+    TW_NEVER_ENDED,
     TW_PATTERNS,
 };
 

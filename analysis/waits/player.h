@@ -78,6 +78,9 @@ struct tw_dependence {
     struct tw_clocks ready;
     int64_t aligned; /* when all who took part could go on together; or INT64_MIN */
     int64_t earliest_sent;
+    bool has_stall;
+    struct tw_origin
+        stall; /* the latest at which a receiver of its sends has begun to wait for one */
 };
 
 struct tw_wait {

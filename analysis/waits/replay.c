@@ -37,6 +37,10 @@ static bool publish(struct tw_replay *replay, struct tw_player *player,
     *tie = (struct tw_tie){0};
     if (operation->act == TW_ACT_GIVE)
         return tw_handoff_give(replay, player, operation);
+    const struct tw_tie *completed =
+        operation->act == TW_ACT_COMPLETE ? slot_of(replay, player, operation->values[0]) : NULL;
+    if (completed && completed->thing && completed->act == TW_ACT_POST)
+        tw_message_await(replay, player, *completed);
     if (operation->act % TW_ACT_VOID <= TW_ACT_PROBE && operation->defines)
         tw_message_name(replay, player, operation);
     if (operation->act <= TW_ACT_RECEIVE)
@@ -166,7 +170,7 @@ static void seat_player(struct tw_replay *replay, uint32_t location, size_t epis
     for (size_t i = 0; i < TW_RUNS; i++)
         player->here.clocks.of[i] = (double)(player->start - replay->epoch);
     tw_history_start(&player->history, replay->rings + location * (episodes + STAGGER), episodes,
-                     player->start);
+                     first_time);
     if (!tw_turns_add(&replay->turns, (struct tw_turn){0, player->start, location}, replay->error))
         replay->failed = true;
     player->here.instant.path = replay->turns.count;
@@ -229,7 +233,7 @@ static bool start(struct tw_replay *replay)
     if (!replay->rings || !replay->pace_of || !replay->totals ||
         !TW_EXTEND(&replay->players, locations) ||
         !tw_schedule_start(&replay->schedule, locations) ||
-        !tw_scales_start(&replay->scales, episodes))
+        !tw_scales_start(&replay->scales, episodes, replay->digest->subjects.count))
         return tw_fail_memory(replay->error);
     take_settings(replay);
     for (uint32_t location = 0; location < locations; location++) {

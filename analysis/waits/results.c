@@ -22,6 +22,21 @@ int64_t tw_waits_busy_span(const struct tw_wait_results *results)
                                        : results->span.to - results->span.from;
 }
 
+double tw_waits_unseen_share(const struct tw_wait_results *results)
+{
+    const double transfer = results->efficiencies.exist ? 1 - results->efficiencies.transfer : 0;
+    return (double)results->call_time / (double)TW_MAX(results->location_time, 1) - transfer;
+}
+
+struct tw_label tw_critical_share(const struct tw_wait_results *results,
+                                  const struct tw_critical_activity *activity)
+{
+    const int64_t span = tw_waits_busy_span(results);
+    if (activity->nature == TW_NATURE_INIT || activity->nature == TW_NATURE_FINALIZE)
+        return (struct tw_label){"-"};
+    return tw_format_share((double)TW_MIN(activity->time, span), (double)span);
+}
+
 size_t tw_waits_rank_patterns(const struct tw_wait_results *results, unsigned order[TW_PATTERNS])
 {
     size_t count = 0;

@@ -44,6 +44,7 @@ struct tw_wait_total {
 
 struct tw_location_times {
     bool is_active; /* it has an activity or an operation, and not only counters */
+    bool works;     /* it is active, and does more than start and join other threads */
     tw_wide useful;
     tw_wide caused;
     tw_wide critical;
@@ -54,7 +55,7 @@ struct tw_critical_activity {
     struct tw_named activity;
     enum tw_nature nature;
     tw_wide time;
-    double mean; /* of its time on the active locations */
+    double mean; /* of its time on the locations that work */
 };
 
 struct tw_gain {
@@ -79,6 +80,8 @@ struct tw_wait_results {
     struct tw_wait_total patterns[TW_PATTERNS];
     tw_wide location_time; /* the active locations' lifetimes, less MPI's start and end, summed */
     tw_wide idle_time;     /* of that, what OpenMP's workers spend outside their regions */
+    tw_wide call_time;     /* of the call that takes longest apart from its waits */
+    const char *longest_call; /* or NULL */
     const struct tw_trace *trace;
     struct tw_window span;
     struct tw_location_times *locations;
@@ -98,6 +101,7 @@ struct tw_wait_results {
     double probe_gain; /* by how much the span would be shorter without the probes */
 
     uint32_t active_locations;
+    uint32_t working_locations;
     bool is_touched_by_gap;
     bool are_gains_asked_for;
     bool knows_probe_cost;
@@ -109,6 +113,14 @@ tw_wide tw_waits_sum(const struct tw_wait_results *results);
 
 /* The run without MPI's start and end, which would otherwise dwarf the rest of a short one. */
 int64_t tw_waits_busy_span(const struct tw_wait_results *results);
+
+/* The share of all time that the longest call takes beyond its waits and the transfer. It has then
+ * waited for what the trace does not show. */
+double tw_waits_unseen_share(const struct tw_wait_results *results);
+
+/* Of the busy span; "-" for what lies outside that. */
+struct tw_label tw_critical_share(const struct tw_wait_results *results,
+                                  const struct tw_critical_activity *activity);
 
 /* Lists the patterns that may have any time, the longest first, and a part behind its whole. */
 size_t tw_waits_rank_patterns(const struct tw_wait_results *results, unsigned order[TW_PATTERNS]);

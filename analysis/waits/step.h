@@ -46,7 +46,8 @@ enum tw_collective_act_value {
 enum tw_handoff_value {
     TW_HANDOFF_FAMILY,
     TW_HANDOFF_NUMBER,
-    TW_HANDOFF_DETAIL, /* a team's size, or enum tw_lock_detail */
+    TW_HANDOFF_DETAIL, /* a team's size, or enum tw_lock_detail; for ended tasks, 1 if they count
+                          only within the call */
 };
 
 enum tw_family {
@@ -95,6 +96,7 @@ enum tw_step_flag {
     TW_STEP_COSTS = 1 << 3,
     TW_STEP_RECORDS = 1 << 4,
     TW_STEP_EARLY = 1 << 5,
+    TW_STEP_UNFINISHED = 1 << 6, /* the location ended in its call, which is also idle */
 };
 
 /* How many of the location's records lie before the call; in it up to the last that lets another
@@ -119,7 +121,7 @@ struct tw_step {
     uint64_t work_cost_ps; /* the probe's, before the call and in it */
     uint64_t call_cost_ps;
     struct tw_step_records records;
-    TW_VECTOR(struct tw_spent) spent; /* inside the window, in the order in which they first ran */
+    TW_VECTOR(struct tw_spent) spent; /* in the order in which they first ran */
     TW_VECTOR(struct tw_operation) operations;
 };
 
@@ -155,9 +157,20 @@ struct tw_step_reader {
 bool tw_step_read(struct tw_step_reader *reader, int64_t from, struct tw_step *step, bool *has_step,
                   struct tw_error *error);
 
+/* Steps end at the window's edges, so that their work lies wholly on one side. */
+static inline bool tw_work_is_in(struct tw_window window, const struct tw_step *step)
+{
+    return step->start >= window.from && step->enter <= window.to;
+}
+
 static inline int64_t tw_clip(struct tw_window window, int64_t time)
 {
     return TW_MIN(TW_MAX(time, window.from), window.to);
+}
+
+static inline int64_t tw_ticks_in(struct tw_window window, int64_t from, int64_t to)
+{
+    return tw_clip(window, to) - tw_clip(window, from);
 }
 
 #endif

@@ -60,12 +60,15 @@ static void put_step(struct tw_digester *digester)
                              tw_spill_count_blocks(digester->digest->spill, digester->location));
     for (size_t i = 0; i < step->spent.count; i++) {
         const struct tw_spent spent = step->spent.items[i];
+        digester->places[spent.subject] = 0;
+        if (!tw_work_is_in(digester->digest->window, step))
+            continue;
         if (digester->totals[spent.subject] == 0)
             tw_digester_has(digester, TW_PUSH(&digester->totalled, spent.subject));
         digester->totals[spent.subject] += spent.ticks;
-        digester->places[spent.subject] = 0;
     }
     step->start = step->exit;
+    digester->edge = tw_stepping_edge(digester);
     step->spent.count = step->operations.count = 0;
     step->flags = step->early = 0;
     step->work_cost_ps = step->call_cost_ps = digester->records = 0;
@@ -132,7 +135,8 @@ void tw_stepping_close_call(struct tw_digester *digester)
     struct tw_step *step = &digester->step;
     digester->state = TW_CALL_NONE;
     step->exit = digester->now;
-    if (step->operations.count > 0 && !make_early(digester)) {
+    if (step->exit > digester->edge || step->flags & TW_STEP_UNFINISHED ||
+        (step->operations.count > 0 && !make_early(digester))) {
         digester->is_active = true;
         if (digester->digest->condition && !is_wanted(digester))
             step->flags |= TW_STEP_UNWANTED;
@@ -140,7 +144,7 @@ void tw_stepping_close_call(struct tw_digester *digester)
         return;
     }
     tw_stepping_spend(digester, step->flags & TW_STEP_IDLE ? digester->subjects->idle : step->call,
-                      tw_stepping_counted(digester, step->enter, step->exit));
+                      step->exit - step->enter);
     step->flags &= ~(uint32_t)TW_STEP_IDLE;
     step->work_cost_ps += step->call_cost_ps;
     step->call_cost_ps = 0;

@@ -22,10 +22,12 @@ static inline void tw_stepping_spend(struct tw_digester *digester, uint32_t subj
         tw_digester_has(digester, ticks == 0);
 }
 
-static inline int64_t tw_stepping_counted(const struct tw_digester *digester, int64_t from,
-                                          int64_t to)
+/* The first edge of the window behind the step's start. */
+static inline int64_t tw_stepping_edge(const struct tw_digester *digester)
 {
-    return tw_clip(digester->digest->window, to) - tw_clip(digester->digest->window, from);
+    const struct tw_window window = digester->digest->window;
+    const int64_t start = digester->step.start;
+    return start < window.from ? window.from : start < window.to ? window.to : INT64_MAX;
 }
 
 /* Ends the step here, with no call. */

@@ -3,6 +3,10 @@
 #include <math.h>
 #include <string.h>
 
+enum {
+    JOINING_PERCENT = 90 /* a thread that spends more of its life so holds no core */
+};
+
 static struct tw_named named(struct tw_subjects *subjects, uint32_t subject)
 {
     return (struct tw_named){tw_subject_label(subjects, subject),
@@ -124,6 +128,22 @@ static bool summarise_patterns(struct tw_replay *replay, struct tw_subjects *sub
     return fine;
 }
 
+/* OpenMP's workers live on through MPI_Finalize. */
+static void leave_out_late_idling(const struct tw_replay *replay, int64_t end)
+{
+    struct tw_wait_results *results = replay->results;
+    for (size_t i = 0; i < replay->players.count; i++) {
+        const struct tw_player *player = &replay->players.items[i];
+        const int64_t from = TW_MAX(end, player->end.time);
+        if (replay->digest->traits[i] != TW_TRAIT_ACTIVE || player->history.time <= from ||
+            results->locations[i].waits[TW_NEVER_ENDED] > 0)
+            continue;
+        const int64_t late = tw_ticks_in(replay->window, from, player->history.time);
+        results->location_time -= TW_MIN(late, results->location_time);
+        results->idle_time -= TW_MIN(late, results->idle_time);
+    }
+}
+
 /* With MPI, the ranks' main threads say when the work begins and ends. */
 static void find_efficiencies(const struct tw_replay *replay, bool has_phases)
 {
@@ -141,17 +161,18 @@ static void find_efficiencies(const struct tw_replay *replay, bool has_phases)
         ideal_end = fmax(ideal_end, has_finalized ? player->ideal_focus_end
                                                   : player->end.clocks.of[TW_RUN_IDEAL_NETWORK]);
     }
+    leave_out_late_idling(replay, has_phases ? focus.to : INT64_MAX);
     const double span = focus.from < focus.to ? (double)(focus.to - focus.from) : 0;
     double sum = 0;
     double most = 0;
     for (size_t i = 0; i < replay->players.count; i++) {
         const double useful = fmin((double)results->locations[i].useful, span);
-        sum += results->locations[i].is_active ? useful : 0;
-        most = fmax(most, results->locations[i].is_active ? useful : 0);
+        sum += results->locations[i].works ? useful : 0;
+        most = fmax(most, results->locations[i].works ? useful : 0);
     }
     if (most == 0)
         return;
-    const double mean = sum / results->active_locations;
+    const double mean = sum / results->working_locations;
     const double ideal = fmin(fmax(ideal_end - (double)(focus.from - replay->epoch), most), span);
     results->efficiencies =
         (struct tw_efficiencies){true,        focus.to - focus.from, ideal,        mean / span,
@@ -180,7 +201,7 @@ static bool summarise_path(struct tw_replay *replay, struct tw_subjects *subject
             continue;
         const struct tw_critical_activity activity = {
             named(subjects, i), subjects->natures[i], times.of_subjects[i],
-            (double)replay->totals[i] / results->active_locations};
+            (double)replay->totals[i] / TW_MAX(results->working_locations, 1)};
         fine = TW_PUSH(&results->critical, activity) || tw_fail_memory(error);
     }
     results->critical_span = times.span;
@@ -216,6 +237,35 @@ static bool summarise_gains(struct tw_replay *replay, struct tw_subjects *subjec
     return true;
 }
 
+static void find_longest_call(const struct tw_replay *replay, struct tw_subjects *subjects)
+{
+    for (uint32_t i = 0; i < subjects->names; i++) {
+        const bool is_call =
+            subjects->natures[i] == TW_NATURE_CALL || subjects->natures[i] == TW_NATURE_OPENMP;
+        if (is_call && replay->totals[i] > replay->results->call_time) {
+            replay->results->call_time = replay->totals[i];
+            replay->results->longest_call = tw_subject_label(subjects, i);
+        }
+    }
+}
+
+static void count_location(const struct tw_replay *replay, const struct tw_player *player)
+{
+    struct tw_wait_results *results = replay->results;
+    struct tw_location_times *times = &results->locations[player->location];
+    const int64_t end = player->focus.to == INT64_MAX
+                            ? tw_clip(replay->window, player->history.time)
+                            : player->focus_end;
+    const tw_wide life = TW_MAX(end - player->focus.from, 0);
+    times->works = 100 * times->waits[TW_WAIT_FOR_THREAD] <= JOINING_PERCENT * life ||
+                   replay->digest->traits[player->location] != TW_TRAIT_ACTIVE;
+    results->active_locations++;
+    results->working_locations += times->works;
+    results->location_time += life;
+    results->span = (struct tw_window){TW_MIN(results->span.from, player->start),
+                                       TW_MAX(results->span.to, player->end.time)};
+}
+
 bool tw_summarise(struct tw_replay *replay, struct tw_subjects *subjects, struct tw_error *error)
 {
     struct tw_wait_results *results = replay->results;
@@ -226,15 +276,11 @@ bool tw_summarise(struct tw_replay *replay, struct tw_subjects *subjects, struct
     for (size_t i = 0; i < replay->players.count; i++) {
         const struct tw_player *player = &replay->players.items[i];
         results->locations[i].is_active =
-            replay->digest->traits[i] & TW_TRAIT_ACTIVE && player->end.time > player->start;
+            replay->digest->traits[i] & TW_TRAIT_ACTIVE &&
+            tw_clip(replay->window, player->history.time) > player->start;
         if (!results->locations[i].is_active)
             continue;
-        results->active_locations++;
-        results->location_time +=
-            (player->focus.to == INT64_MAX ? player->history.time : player->focus_end) -
-            player->focus.from;
-        results->span = (struct tw_window){TW_MIN(results->span.from, player->start),
-                                           TW_MAX(results->span.to, player->end.time)};
+        count_location(replay, player);
         last = !last || player->end.time > last->time ? &player->end : last;
         tw_clocks_join(&ends, &player->end.clocks, 0);
         has_phases |= replay->digest->traits[i] != TW_TRAIT_ACTIVE;
@@ -246,6 +292,7 @@ bool tw_summarise(struct tw_replay *replay, struct tw_subjects *subjects, struct
         return true;
     }
     results->idle_time = replay->totals[subjects->idle];
+    find_longest_call(replay, subjects);
     find_efficiencies(replay, has_phases);
     return ((summarise_patterns(replay, subjects) && summarise_gains(replay, subjects, &ends)) ||
             tw_fail_memory(error)) &&

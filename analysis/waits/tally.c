@@ -65,7 +65,7 @@ static size_t find_causes(struct tw_replay *replay, struct tw_player *player, st
     const size_t count = tw_scales_weigh(
         &replay->scales,
         (struct tw_suspect){&replay->players.items[late->location].history, late->recall,
-                            tw_clip(replay->window, late->time), late->location},
+                            late->time, late->location},
         (struct tw_suspect){&player->history, player->history.now, span.from, player->location},
         last_in_step(replay, player, span.from), span.to - span.from, causes);
     if (count == 0)
@@ -90,34 +90,63 @@ static void keep_lateness(struct tw_replay *replay, struct tw_player *player,
         TW_PUSH(&player->late, (struct tw_lateness){send->time - send->clock_error, *wait, cause}));
 }
 
-void tw_tally_wait(struct tw_replay *replay, struct tw_player *player, struct tw_window call,
-                   int64_t ready)
+/* They are found for the whole wait, of which only so many ticks lie in the window. */
+static void scale_causes(struct tw_blame *causes, size_t count, int64_t whole, int64_t ticks)
+{
+    causes[0].ticks = ticks;
+    for (size_t i = 1; i < count; i++) {
+        causes[i].ticks = (int64_t)((tw_wide)causes[i].ticks * ticks / whole);
+        causes[0].ticks -= causes[i].ticks;
+    }
+}
+
+static void add_all(struct tw_replay *replay, struct tw_player *player, unsigned pattern,
+                    struct tw_window span, const struct tw_wait *wait, struct tw_blame *causes,
+                    size_t count)
+{
+    if (pattern >= TW_PATTERNS || player->step.flags & TW_STEP_UNWANTED)
+        return;
+    add_wait(replay, player->location, pattern, wait);
+    if (wait->time == 0)
+        return;
+    if (wait->time < span.to - span.from)
+        scale_causes(causes, count, span.to - span.from, wait->time);
+    for (size_t i = 0; i < count; i++)
+        add_cause(replay, pattern, wait, causes[i]);
+    if (pattern == TW_LATE_SENDER)
+        keep_lateness(replay, player, wait, causes[0]);
+    span = (struct tw_window){tw_clip(replay->window, span.from), tw_clip(replay->window, span.to)};
+    if (replay->listener.wait && wait->lower > 0)
+        replay->listener.wait(replay->listener.context, player->location, span, pattern);
+}
+
+void tw_tally_wait(struct tw_replay *replay, struct tw_player *player, struct tw_window span)
 {
     const struct tw_dependence *dependence = &player->dependence;
-    const struct tw_window span = {call.from, ready};
+    const struct tw_window call = {span.from, player->step.exit};
     const struct tw_wait wait = {
-        .time = ready - call.from,
-        .lower = dependence->lower > player->step.enter
-                     ? tw_clip(call, dependence->lower) - call.from
-                     : 0,
-        .upper = tw_clip(call, dependence->upper) - call.from,
+        .time = tw_ticks_in(replay->window, span.from, span.to),
+        .lower = tw_ticks_in(replay->window, span.from, tw_clip(call, dependence->lower)),
+        .upper = tw_ticks_in(replay->window, span.from, tw_clip(call, dependence->upper)),
         .without_probes = dependence->ready.of[TW_RUN_WITHOUT_PROBES] -
                           player->here.clocks.of[TW_RUN_WITHOUT_PROBES],
         .call = player->step.call,
         .caller = player->step.caller,
     };
-    struct tw_blame causes[TW_BLAMES_MAX];
-    const size_t count = wait.time > 0 ? find_causes(replay, player, span, causes) : 0;
-    const unsigned pattern = dependence->reason;
-    if (pattern >= TW_PATTERNS || player->step.flags & TW_STEP_UNWANTED)
-        return;
-    add_wait(replay, player->location, pattern, &wait);
-    for (size_t i = 0; i < count; i++)
-        add_cause(replay, pattern, &wait, causes[i]);
-    if (pattern == TW_LATE_SENDER && count > 0)
-        keep_lateness(replay, player, &wait, causes[0]);
-    if (replay->listener.wait && wait.lower > 0)
-        replay->listener.wait(replay->listener.context, player->location, span, pattern);
+    struct tw_blame causes[TW_BLAMES_MAX] = {{0}};
+    const size_t count = span.to > span.from ? find_causes(replay, player, span, causes) : 0;
+    add_all(replay, player, dependence->reason, span, &wait, causes, count);
+}
+
+void tw_tally_never_ended(struct tw_replay *replay, struct tw_player *player)
+{
+    const struct tw_step *step = &player->step;
+    const int64_t ticks = tw_ticks_in(replay->window, step->enter, step->exit);
+    const struct tw_wait wait = {ticks, ticks, ticks, (double)ticks, step->call, step->caller};
+    struct tw_blame cause = {player->location, step->call, step->exit - step->enter};
+    tw_history_add(&player->history, cause.location, cause.subject, cause.ticks);
+    add_all(replay, player, TW_NEVER_ENDED, (struct tw_window){step->enter, step->exit}, &wait,
+            &cause, 1);
 }
 
 void tw_tally_wrong_order(struct tw_replay *replay, struct tw_player *player)

@@ -4,9 +4,11 @@
 
 #include "analysis/waits/replay.h"
 
-/* For the player's call, which was ready at that time. It adds the wait to the history too. */
-void tw_tally_wait(struct tw_replay *replay, struct tw_player *player, struct tw_window call,
-                   int64_t ready);
+/* For that span of the player's call. It adds the wait to the history too. */
+void tw_tally_wait(struct tw_replay *replay, struct tw_player *player, struct tw_window span);
+
+/* Nobody knows what such a call waited for, so it stands as its own cause. */
+void tw_tally_never_ended(struct tw_replay *replay, struct tw_player *player);
 
 /* For a call that has received: earlier waits for messages that were sent later than its own. */
 void tw_tally_wrong_order(struct tw_replay *replay, struct tw_player *player);

@@ -53,6 +53,10 @@ static bool write_patterns(struct page *page, const unsigned *order, size_t coun
         fprintf(page->file, "Waiting takes %s, which is %s of the time of %s.\n",
                 spell(page, sum).text, tw_format_share(sum, (double)results->location_time).text,
                 locations.text);
+    if ((double)tw_waits_busy_span(results) <
+        0.99 * (double)(results->span.to - results->span.from))
+        fprintf(page->file, "Shares are of the %s between MPI_Init and MPI_Finalize.\n",
+                spell(page, (double)tw_waits_busy_span(results)).text);
     if (count == 0)
         return true;
     struct tw_table table = {.alignment = "lrrrrrrr"};
@@ -96,7 +100,11 @@ static bool explain(struct page *page, unsigned pattern)
         tw_put_named(&page->cell, cause->activity);
         tw_buffer_print(&page->cell, " on ");
         tw_put_cause_place(&page->cell, page->results, cause);
-        add_part(page, &table, i == 0 ? "caused by" : "", cause->time, total->time);
+        add_part(page, &table,
+                 i > 0                       ? ""
+                 : pattern == TW_NEVER_ENDED ? "stuck in"
+                                             : "caused by",
+                 cause->time, total->time);
     }
     for (size_t i = 0;
          i < total->sites.count && is_listed(page, i, total->sites.items[i].time, total->time);
@@ -127,7 +135,7 @@ static bool write_path(struct page *page)
         tw_put_named(&page->cell, activity->activity);
         tw_table_add_row(&table,
                          (const char *[]){take_cell(page), spell(page, time).text,
-                                          tw_format_share(time, (double)length).text,
+                                          tw_critical_share(results, activity).text,
                                           spell(page, fmax(time - activity->mean, 0)).text});
     }
     fputc('\n', page->file);
@@ -137,15 +145,14 @@ static bool write_path(struct page *page)
 static bool write_gains(struct page *page)
 {
     const struct tw_wait_results *results = page->results;
-    const double span = (double)(results->span.to - results->span.from);
+    const double span = (double)tw_waits_busy_span(results);
     if (results->gains.count == 0 && !results->knows_probe_cost)
         return true;
     struct tw_table table = {.alignment = "lrrr"};
     tw_table_add_row(&table, (const char *[]){"Shortening", "by", "would gain", "of the run"});
     for (size_t i = 0; i < results->gains.count; i++) {
         const struct tw_gain *gain = &results->gains.items[i];
-        if (!results->are_gains_asked_for && i > 0 &&
-            (i >= page->top || 1000 * gain->gain < (double)tw_waits_busy_span(results)))
+        if (!results->are_gains_asked_for && i > 0 && (i >= page->top || 1000 * gain->gain < span))
             break;
         tw_buffer_print(&page->cell, "  ");
         tw_put_named(&page->cell, gain->activity);

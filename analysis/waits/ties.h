@@ -13,6 +13,8 @@ struct tw_tie tw_message_publish(struct tw_replay *replay, struct tw_player *pla
                                  const struct tw_operation *operation);
 bool tw_message_consume(struct tw_replay *replay, struct tw_player *player, struct tw_tie tie,
                         int64_t time);
+/* The call that completes a posted receive has begun. */
+void tw_message_await(struct tw_replay *replay, const struct tw_player *player, struct tw_tie tie);
 void tw_message_forget(struct tw_replay *replay, struct tw_tie tie);
 bool tw_message_probe(struct tw_replay *replay, struct tw_player *player,
                       const struct tw_operation *operation);

@@ -1,6 +1,8 @@
 /* The phrases that the text and the report share. */
 #include "analysis/waits/output.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 void tw_put_named(struct tw_buffer *out, struct tw_named named)
@@ -50,6 +52,18 @@ void tw_put_wait_doubts(struct tw_buffer *out, const struct tw_wait_results *res
             tw_format_share((double)certain, (double)tw_waits_sum(results)).text,
             tw_format_duration(tw_ticks_ns(tw_trace_totals(results->trace).clock_error, resolution))
                 .text);
+    if (tw_trace_exit_status(results->trace) != 0)
+        tw_buffer_print(out,
+                        "The program ended with status %d, so it may not have done all its work.\n",
+                        tw_trace_exit_status(results->trace));
+    if (tw_waits_unseen_share(results) > 0.05) {
+        tw_text_put_visible(out, results->longest_call);
+        tw_buffer_print(
+            out,
+            " takes %s of all time, and the trace does not show what it waits for. The critical "
+            "path and the gains may miss that.\n",
+            tw_format_share((double)results->call_time, (double)results->location_time).text);
+    }
     if (results->is_touched_by_gap)
         tw_buffer_print(
             out,

@@ -32,8 +32,9 @@ finds() {
 
 test_each_wait_of_mpi() {
     TICKWIRE_CC=mpicc.openmpi build delays --marks-only -DWITH_MPI
-    PROBE=soft finds 9 $(mpi openmpi 2 ./delays)
+    PROBE=soft finds 10 $(mpi openmpi 2 ./delays)
     same "$(ask waits '[.patterns[] | select(.count > 0).causes[0].location] | unique' run.twt)" '["rank 0","rank 1"]'
+    same "$(info '[.communicators[].members] | sort')" "[[0],[0,1],[1]]"
 }
 
 test_each_wait_of_threads_on_a_simulated_board() {

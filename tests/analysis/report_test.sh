@@ -30,6 +30,10 @@ test_other_findings() {
     same "$(kinds)" "start transfer hot_spot"
     plot "%20000 $(seq 0 25 500 | awk '{ print $1 ".." $1 + 24 ":tiny" }')"
     same "$(kinds | cut -d" " -f1,2)" "probes hot_spot"
+    plot "@0 0..100:work 100..101:MPI_Win_fence @1 0..10:work 10..101:MPI_Win_fence"
+    same "$(kinds | cut -d' ' -f1,2)" "unseen_wait hot_spot"
+    tickwire waits run.twt >out
+    contains out "MPI_Win_fence takes 45.5% of all time, and the trace does not show"
     # A thread that only joins others is no finding.
     plot "@0 0..1:pthread_create/create:1 1..500:pthread_join/join:1 @0.1 1/start:1 1..500:work 500/finish:1"
     same "$(kinds)" hot_spot
@@ -53,6 +57,47 @@ test_the_page_needs_no_other_file_and_quotes_the_source() {
     tickwire report run.twt -o run.html --sources moved --no-sources --from 100ns --where 'rank < 2' >/dev/null
     same "$(page 'count(//pre)') $(page 'string(//table[1]/tr[2]/td[2])')" "0 300 ns"
     refuses "ends in .html" tickwire report run.twt -o run.pdf
+}
+
+test_a_page_shows_the_busy_part_of_a_run_and_the_line_of_a_call() {
+    plot "@0 0+main 0..900:MPI_Init 900..1000:MPI_Recv/receive:1,0 1000..2000:MPI_Finalize" \
+        "@1 0..900:MPI_Init 900..990:slow 990..991:MPI_Send/send:1,0 1000..2000:MPI_Finalize"
+    printf '%s\n' 'int main(void) {' '  MPI_Recv_init();' '  MPI_Recv(&x);' '}' >plot.c
+    tickwire report run.twt -o run.html >/dev/null
+    # Rank 1 computes for 99 of the 104 ns that are shown.
+    contains run.html "computing 47.6%"
+    same "$(page 'string(//div[starts-with(p, "The wait")]//span[@class="here"])')" "3  MPI_Recv(&x);"
+}
+
+test_a_run_that_was_killed_says_so_and_passes_no_comparison() {
+    cat >a.c <<'END'
+#include <pthread.h>
+#include <signal.h>
+#include <unistd.h>
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static void *take(void *unused) { pthread_mutex_lock(&lock); return unused; }
+int main(int count, char **words)
+{
+    pthread_t other;
+    pthread_mutex_lock(&lock);
+    pthread_create(&other, NULL, take, words);
+    usleep(count > 1 ? 200000 : 400000);
+    return count > 1 && raise(SIGKILL);
+}
+END
+    tickwire cc -pthread a.c
+    tickwire record -q -o good.twt -- ./a.out
+    exits 137 tickwire record -q -o killed.twt -- ./a.out kill
+    tickwire report killed.twt | xargs -0 | tr -s ' \n' ' ' >said
+    contains said "in calls that never returned"
+    contains said "all in pthread_mutex_lock from take"
+    contains said "ended with status 137"
+    same "$(ask report '[.findings[].kind] | index("never_ended")' good.twt)" null
+    exits 3 tickwire compare good.twt killed.twt --threshold 5%
+    contains err "ended with status 137"
+    cp good.twt kept.twt
+    refuses "is no JUnit report" tickwire compare --threshold 5% --junit kept.twt good.twt good.twt
+    cmp good.twt kept.twt
 }
 
 test_a_page_says_what_was_lost_and_quotes_only_source_files() {
@@ -117,6 +162,7 @@ test_a_bad_line_is_named_and_nothing_is_written() {
     bad "put a comparison in quotes" 'stats --where duration > 1ms --csv'
     bad "no shell reads this" 'stats | sort'
     bad "line 1 writes first.txt too" 'waits > first.txt'
+    bad "line 1 writes ./first.txt too" 'waits > ./first.txt'
     bad "is the trace that is read" 'waits > run.twt'
     bad "is the command file" 'waits > list'
     bad "traces are named on the command line" 'waits run.twt'

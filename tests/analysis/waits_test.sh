@@ -52,6 +52,36 @@ test_a_send_waits_only_for_a_receive_that_is_posted_while_it_lasts() {
     same "$(waits '[.patterns[] | select(.count > 0) | .name, .total_ns, .count]')" '["late_receiver",70,2]'
 }
 
+test_a_send_may_stall_until_its_receiver_waits() {
+    receiver="@1 10..11:MPI_Irecv/post:0,1,0,0,8,1 11..90:extra"
+    plot "@0 0..100:MPI_Send/send:0,1 $receiver 90..100:MPI_Wait/receive:0,1,0,0,8,1"
+    same "$(waits '[.patterns[] | select(.count > 0) | .name, .total_ns, .causes[0].activity]')" \
+        '["late_receiver",10,"(idle or waking up)","late_progress",80,"extra"]'
+    plot "@0 10..200:MPI_Send/send:0,1 $receiver 90..200:MPI_Wait/receive:0,1,0,0,8,1"
+    same "$(found)" ""
+}
+
+test_calls_that_never_return_are_named_and_are_not_on_the_path() {
+    plot "@0 0..50:last @1 0..10:work 10+MPI_Recv 900/release:1"
+    same "$(found)" "never_ended=890 MPI_Recv@1=890"
+    same "$(waits '[.critical_path[].activity]')" '["last"]'
+}
+
+test_the_same_work_on_other_threads_is_no_cause() {
+    for rank in 0 1; do
+        end=$((100 + 40 * rank))
+        echo "@$rank 0/create:1 0..$end:pthread_join/join:1 $end..140:MPI_Barrier/collective:0"
+        echo "@$rank.1 0/start:1 0..$((40 * rank)):extra $((40 * rank))..$end:work $end/finish:1"
+    done | tool programs/plot >run.twt
+    same "$(waits '[.patterns[4].causes[] | .activity, .total_ns]')" '["extra",40]'
+}
+
+test_a_task_that_starts_when_another_ends_has_waited_for_that() {
+    plot "@0 0/fork:1 0+omp_region 0/member:1,0,2 0/task:1 0/task:2 0+omp_wait 0/barrier:1 0..50:omp_task/run:1 100-omp_wait" \
+        "@0.1 0+omp_region 0/member:1,1,2 0+omp_wait 0/barrier:1 50..100:omp_task/run:2 100-omp_wait"
+    same "$(waits '[(.critical_path[] | .activity, .total_ns), .gains[0].gain_ns]')" '["omp_task",100,50]'
+}
+
 test_receives_are_matched_in_the_order_of_their_posts() {
     plot "@0 10..11:MPI_Send/send:0,1 70..71:MPI_Send/send:0,1" \
         "@1 0..0:MPI_Irecv/post:0,1,0,0,0,1 1..1:MPI_Irecv/post:-1,1,0,0,0,2 2..2:MPI_Irecv/post:0,1,0,0,0,3" \
@@ -116,7 +146,7 @@ test_threads_wait_for_locks_barriers_signals_and_each_other() {
     same "$(found)" ""
     # The release is told late, as LLVM does.
     plot "@0 0/acquire:1 0..70:hold 75/release:1 @0.1 10/attempt:1 70/acquire:1"
-    same "$(waits '.patterns[9] | [.name, .total_ns, .causes[0].activity]')" '["lock_contention",60,"hold"]'
+    same "$(waits '.patterns[10] | [.name, .total_ns, .causes[0].activity]')" '["lock_contention",60,"hold"]'
     wait="pthread_barrier/arrive:2/leave:2"
     plot "@0 0..10:work 10..41:$wait 41..100:work 100..101:$wait @0.1 0..40:work 40..41:$wait 41..101:$wait"
     same "$(found)" "wait_at_thread_barrier=89 work@0=59 work@0/1=30"
@@ -192,7 +222,7 @@ test_matching_recovers_behind_a_gap() {
     plot "@0 0..1:work 5?10 100..101:MPI_Send/send:0,1 150..151:MPI_Barrier/collective:0" \
         "@1 0..11:MPI_Recv/receive:0,1 11..14:MPI_Barrier/collective:0 60..102:MPI_Recv/receive:0,1" \
         "120..151:MPI_Barrier/collective:0"
-    same "$(waits '[.patterns[0,3].total_ns, .unmatched, .touched_by_gap, .complete]')" "[40,30,2,true,false]"
+    same "$(waits '[.patterns[0,4].total_ns, .unmatched, .touched_by_gap, .complete]')" "[40,30,2,true,false]"
     plot "@0 6..7:MPI_Send/send:0,1 100..101:MPI_Send/send:0,1 @1 0..1:work 5?10 60..102:MPI_Recv/receive:0,1"
     same "$(waits '.patterns[0].total_ns')" 40
     tickwire waits run.twt >out 2>err
@@ -205,6 +235,7 @@ test_matching_recovers_behind_a_gap() {
 test_a_window_and_a_condition_choose_waits_and_leave_the_matching_whole() {
     meeting 0 -1
     same "$(waits '[.waiting_ns, .duration_ns]' --from 150ns --to 300ns)" "[250,150]"
+    same "$(found --from 350ns)" "wait_at_barrier=100 extra@1=100"
     same "$(found --where 'rank == 2')" "wait_at_barrier=200 extra@1=200"
     same "$(waits .waiting_ns --where 'duration > 300ns')" 300
     exits 2 tickwire waits run.twt --where 'rnak == 2'
@@ -239,8 +270,8 @@ test_a_wait_that_the_probes_cause_goes_with_their_cost() {
 
 test_a_stencil_has_the_waits_that_its_maker_counted() {
     expected=$(tool bench/stencil run.twt 12 1e5)
-    same "$(waits '[.patterns[0,4].total_ns] | join(" ")')" "$expected"
-    same "$(waits '[.patterns[0,4].causes[0].activity]')" '["compute","compute"]'
+    same "$(waits '[.patterns[0,5].total_ns] | join(" ")')" "$expected"
+    same "$(waits '[.patterns[0,5].causes[0].activity]')" '["compute","compute"]'
     tickwire filter run.twt --compensate -o moved.twt
     same "$(ask waits '[.messages, .reversed, .unmatched]' moved.twt)" "[$(info .messages),0,0]"
 }
@@ -255,6 +286,7 @@ test_ranks_share_the_work_and_find_the_same() {
         $launch tickwire waits run.twt --json 2>shared-err | cmp - out
         same "$(grep -c warning shared-err)" 1
     done
+    same "$($(mpi mpich 2) tickwire report run.twt 2>/dev/null | grep -c '^1\. ')" 1
     exits 2 $(mpi mpich 2) tickwire waits absent.twt
     same "$(grep -c absent.twt err)" 1
     # One that only a rank's script starts works alone, unless it is told otherwise.

@@ -66,6 +66,8 @@ static void play(void)
     MPI_Init(NULL, NULL);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     const bool is_late = rank == 1;
+    /* Rank 0's own communicator must not be taken for the world. */
+    MPI_Barrier(MPI_COMM_SELF);
     MPI_Barrier(MPI_COMM_WORLD);
     SCENE("late_sender", is_late, 5, is_late ? send_to(0, 0) : receive_from(1, 0));
     if (is_late)
@@ -76,6 +78,12 @@ static void play(void)
     SCENE("late_receiver", is_late, 5,
           is_late ? receive_from(0, 3)
                   : (void)MPI_Ssend(&number, 1, MPI_INT, 1, 3, MPI_COMM_WORLD));
+    MPI_Request request = MPI_REQUEST_NULL;
+    if (is_late)
+        MPI_Irecv(&number, 1, MPI_INT, 0, 4, MPI_COMM_WORLD, &request);
+    SCENE("late_progress", is_late, 5,
+          is_late ? MPI_Wait(&request, MPI_STATUS_IGNORE)
+                  : MPI_Ssend(&number, 1, MPI_INT, 1, 4, MPI_COMM_WORLD));
     SCENE("wait_at_barrier", is_late, 5, MPI_Barrier(MPI_COMM_WORLD));
     SCENE("wait_at_nxn", is_late, 5,
           MPI_Allreduce(&number, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD));
