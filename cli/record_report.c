@@ -64,35 +64,35 @@ static void report_figures(const struct tw_record_report *report,
     if (state->computers > 1)
         snprintf(where.text, sizeof where.text, " of %zu computers", state->computers);
     struct tw_buffer path = {0};
-    struct tw_buffer chart = {0};
+    struct tw_buffer page = {0};
     const char *output = state->file;
     const char *ending = tw_text_ends_with(output, ".twt") ? ".twt" : "";
     const size_t stem = strlen(output) - strlen(ending);
     const char *number = state->is_rotated ? memrchr(output, '.', stem) : NULL;
-    tw_buffer_print(&chart, "%.*s", (int)(number ? (size_t)(number - output) : stem), output);
-    tw_text_put_shell_word(&path, number && !chart.failed ? (const char *)chart.bytes : output);
+    tw_buffer_print(&page, "%.*s", (int)(number ? (size_t)(number - output) : stem), output);
+    tw_text_put_shell_word(&path, number && !page.failed ? (const char *)page.bytes : output);
     if (number)
         tw_buffer_print(&path, ".[0-9]*%s", ending);
-    tw_buffer_print(&chart, ".svg");
+    tw_buffer_print(&page, ".html");
     tw_buffer_put(&path, "", 1);
-    const size_t chart_start = path.size;
-    tw_text_put_shell_word(&path, chart.failed ? "" : (const char *)chart.bytes);
+    const size_t page_start = path.size;
+    tw_text_put_shell_word(&path, page.failed ? "" : (const char *)page.bytes);
     if (driver && !path.failed)
         tw_say(
             "recorded %s from %s%s on %s%s\n"
             "  lost:        %s\n"
             "  clock error: at most %s\n"
             "  next:        tickwire stats %s\n"
-            "               tickwire gantt %s -o %s",
+            "               tickwire report %s -o %s",
             tw_format_plural(totals->events, "event").text,
             tw_format_plural(totals->locations, "location").text, where.text,
             driver->is_software ? driver->title
                                 : tw_format_plural(state->boards, driver->title).text,
             report->driver_was_chosen ? "" : " (the default probe)", describe_loss(state).text,
             tw_format_duration(totals->clock_error_ns).text, (const char *)path.bytes,
-            (const char *)path.bytes, (const char *)path.bytes + chart_start);
+            (const char *)path.bytes, (const char *)path.bytes + page_start);
     tw_buffer_free(&path);
-    tw_buffer_free(&chart);
+    tw_buffer_free(&page);
 }
 
 static void report_disturbance(const struct tw_recording_state *state)

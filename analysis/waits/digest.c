@@ -14,8 +14,10 @@ static bool retire(void *context, void *worker, struct tw_error *error)
     struct tw_digester *digester = worker;
     for (size_t i = 0; i < digest->subjects.count; i++)
         digest->longest[i] = TW_MAX(digest->longest[i], digester->longest[i]);
-    for (size_t i = 0; i < TW_CHANNEL_BUCKETS; i++)
-        digest->sends[i] += digester->sends[i];
+    for (size_t i = 0; i < TW_CHANNEL_BUCKETS; i++) {
+        digest->buckets[i].sends += digester->buckets[i].sends;
+        digest->buckets[i].receives += digester->buckets[i].receives;
+    }
     const bool fine = !digester->failed || tw_fail(error, "%s", digester->error.text);
     tw_digester_free(digester);
     return fine;
@@ -28,8 +30,10 @@ static void pack(void *context, struct tw_buffer *out)
         tw_buffer_put_signed(out, digest->longest[i]);
     for (size_t i = 0; i < digest->trace->catalog.locations.count; i++)
         tw_buffer_put_varint(out, digest->traits[i]);
-    for (size_t i = 0; i < TW_CHANNEL_BUCKETS; i++)
-        tw_buffer_put_varint(out, digest->sends[i]);
+    for (size_t i = 0; i < TW_CHANNEL_BUCKETS; i++) {
+        tw_buffer_put_varint(out, digest->buckets[i].sends);
+        tw_buffer_put_varint(out, digest->buckets[i].receives);
+    }
 }
 
 static bool unpack(void *context, struct tw_cursor *packed)
@@ -41,8 +45,10 @@ static bool unpack(void *context, struct tw_cursor *packed)
     }
     for (size_t i = 0; i < digest->trace->catalog.locations.count; i++)
         digest->traits[i] |= (uint8_t)tw_cursor_varint(packed);
-    for (size_t i = 0; i < TW_CHANNEL_BUCKETS; i++)
-        digest->sends[i] += tw_cursor_varint(packed);
+    for (size_t i = 0; i < TW_CHANNEL_BUCKETS; i++) {
+        digest->buckets[i].sends += tw_cursor_varint(packed);
+        digest->buckets[i].receives += tw_cursor_varint(packed);
+    }
     return true;
 }
 
@@ -66,8 +72,8 @@ bool tw_digest_start(struct tw_digest *digest, struct tw_pass *pass, struct tw_e
         return tw_fail_memory(error);
     digest->longest = calloc(digest->subjects.count, sizeof *digest->longest);
     digest->traits = calloc(catalog->locations.count + 1, sizeof *digest->traits);
-    digest->sends = calloc(TW_CHANNEL_BUCKETS, sizeof *digest->sends);
-    if (!digest->longest || !digest->traits || !digest->sends)
+    digest->buckets = calloc(TW_CHANNEL_BUCKETS, sizeof *digest->buckets);
+    if (!digest->longest || !digest->traits || !digest->buckets)
         return tw_fail_memory(error);
     digest->spill = tw_spill_new(catalog->locations.count, error);
     const struct tw_observer observer = {
@@ -92,5 +98,5 @@ void tw_digest_free(struct tw_digest *digest)
     tw_spill_free(digest->spill);
     free(digest->longest);
     free(digest->traits);
-    free(digest->sends);
+    free(digest->buckets);
 }

@@ -10,6 +10,13 @@ enum {
     TW_CHANNEL_BUCKETS = 1 << 16
 };
 
+/* How many of each the channels with one hash have. That tells of most sends and receives if their
+ * other side is never to come. */
+struct tw_channel_bucket {
+    uint64_t sends;
+    uint64_t receives;
+};
+
 enum tw_trait {
     TW_TRAIT_INIT = 1 << 0, /* these two are numbered as the phases are */
     TW_TRAIT_FINALIZE = 1 << 1,
@@ -27,8 +34,7 @@ struct tw_digest {
     struct tw_subjects subjects;
     struct tw_spill *spill; /* a stream for each location */
     int64_t *longest;       /* by subject: the most time that one location spends on it */
-    uint64_t
-        *sends; /* by a hash of their channels: they tell of most receives if none is to come */
+    struct tw_channel_bucket *buckets;
     uint8_t *traits; /* by location */
 };
 

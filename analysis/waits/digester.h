@@ -43,7 +43,7 @@ struct tw_digester {
     bool failed;
     struct tw_error error;
     int64_t *longest; /* these two as the digest's */
-    uint64_t sends[TW_CHANNEL_BUCKETS];
+    struct tw_channel_bucket buckets[TW_CHANNEL_BUCKETS];
 
     /* Of the location. */
     bool is_under_way;
@@ -63,7 +63,7 @@ struct tw_digester {
     TW_VECTOR(struct tw_team_part) teams;
 
     struct tw_map nicknames;
-    uint32_t buckets[TW_NICKNAMES]; /* of their channels; the map points here */
+    uint32_t named_buckets[TW_NICKNAMES]; /* of their channels; the map points here */
     size_t open_requests;
     struct tw_request *near_requests[TW_NEAR_REQUESTS]; /* by their numbers' last digits */
     struct tw_map far_requests;                         /* those whose place there was taken */

@@ -2,7 +2,8 @@
 #include "analysis/waits/ties.h"
 
 enum {
-    CHANNELS_MIN = 1 << 10
+    CHANNELS_MIN = 1 << 10,
+    MESSAGES_MAX = 10000000,
 };
 
 struct message {
@@ -17,7 +18,7 @@ struct message {
     uint32_t waiters[2]; /* the same two, plus one */
     int64_t sent;
     uint64_t bytes;
-    const uint64_t *sends_to_come; /* its channel's */
+    const struct tw_channel_bucket *to_come; /* its channel's */
     struct tw_origin send;
     struct tw_origin post;
     struct tw_origin wait; /* of the call that completes the receive, once that has begun */
@@ -28,7 +29,7 @@ struct tw_channel {
     struct message *firsts[2];
     struct message *last;
     size_t nicknames;
-    uint64_t *sends_to_come; /* here, or in another channel of its bucket */
+    struct tw_channel_bucket *to_come; /* here, or in another channel of its bucket */
 };
 
 enum side {
@@ -81,7 +82,7 @@ static struct tw_channel *look_up(struct tw_replay *replay, const struct tw_oper
     if (!tw_replay_has(replay, channel && tw_map_add(&replay->channels, &key, channel)))
         return NULL;
     *channel = (struct tw_channel){
-        .sends_to_come = &replay->digest->sends[tw_map_hash(&key) % TW_CHANNEL_BUCKETS]};
+        .to_come = &replay->digest->buckets[tw_map_hash(&key) % TW_CHANNEL_BUCKETS]};
     return channel;
 }
 
@@ -110,11 +111,16 @@ static struct message *first_for(struct tw_replay *replay, struct tw_channel *ch
 {
     if (channel->firsts[side])
         return channel->firsts[side];
+    if (replay->messages_under_way++ == MESSAGES_MAX && !replay->failed)
+        replay->failed = !tw_fail(replay->error,
+                                  "%s: over %s messages are sent and not received, or the reverse; "
+                                  "cut a part out with 'tickwire filter'",
+                                  replay->digest->trace->path, tw_format_count(MESSAGES_MAX).text);
     struct message *message = tw_pool_take(&replay->message_pool);
     if (!tw_replay_has(replay, message))
         return NULL;
     message->next = NULL;
-    message->sends_to_come = channel->sends_to_come;
+    message->to_come = channel->to_come;
     message->is_sent = message->is_posted = message->is_given_up = message->is_awaited =
         message->has_wait = false;
     message->holders = 2;
@@ -125,8 +131,10 @@ static struct message *first_for(struct tw_replay *replay, struct tw_channel *ch
 
 static void let_go(struct tw_replay *replay, struct message *message)
 {
-    if (--message->holders == 0)
-        tw_pool_give(&replay->message_pool, message);
+    if (--message->holders > 0)
+        return;
+    replay->messages_under_way--;
+    tw_pool_give(&replay->message_pool, message);
 }
 
 /* A send passes over the receives that were given up. What was sent before a gap may have been
@@ -144,17 +152,29 @@ static struct message *next_for(struct tw_replay *replay, const struct tw_player
     }
 }
 
+/* What has none is not kept, or it would stay to the end. */
+static bool has_other_side(struct tw_replay *replay, struct tw_channel *channel, enum side side)
+{
+    struct tw_channel_bucket *to_come = channel->to_come;
+    --*(side == SENDER ? &to_come->sends : &to_come->receives);
+    if (channel->firsts[side] || (side == SENDER ? to_come->receives : to_come->sends) > 0)
+        return true;
+    replay->results->unmatched += side == RECEIVER;
+    return false;
+}
+
 struct tw_tie tw_message_publish(struct tw_replay *replay, struct tw_player *player,
                                  const struct tw_operation *operation)
 {
     const enum side side = operation->act == TW_ACT_SEND ? SENDER : RECEIVER;
     struct tw_channel *channel = channel_of(replay, player, operation);
-    struct message *message = channel ? next_for(replay, player, channel, side) : NULL;
+    struct message *message = channel && has_other_side(replay, channel, side)
+                                  ? next_for(replay, player, channel, side)
+                                  : NULL;
     if (!message)
         return (struct tw_tie){0};
     channel->firsts[side] = message->next;
     if (side == SENDER) {
-        --*channel->sends_to_come;
         message->is_sent = true;
         message->sent = operation->time;
         message->bytes = operation->values[TW_ACT_BYTES];
@@ -211,7 +231,7 @@ static bool end_send(struct tw_replay *replay, struct tw_player *player, struct 
 static bool await_send(struct tw_replay *replay, struct tw_player *player, struct message *message)
 {
     message->waiters[RECEIVER] = player->location + 1;
-    if (!message->is_sent && *message->sends_to_come == 0)
+    if (!message->is_sent && message->to_come->sends == 0)
         replay->results->unmatched++;
     else if (!message->is_sent && !tw_replay_give_up(replay, player))
         return false;

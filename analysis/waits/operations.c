@@ -167,13 +167,15 @@ static void name_channel(struct tw_digester *digester, struct tw_operation *oper
     if (!bucket && digester->nicknames.count == TW_NICKNAMES - 1)
         tw_map_free(&digester->nicknames);
     if (!bucket) {
-        bucket = &digester->buckets[digester->nicknames.count + 1];
+        bucket = &digester->named_buckets[digester->nicknames.count + 1];
         *bucket = tw_map_hash(&key) % TW_CHANNEL_BUCKETS;
         if (!tw_map_add(&digester->nicknames, &key, bucket))
             digester->failed = !tw_fail_memory(&digester->error);
     }
-    operation->nickname = (uint8_t)(bucket - digester->buckets);
-    digester->sends[*bucket] += operation->act == TW_ACT_SEND;
+    operation->nickname = (uint8_t)(bucket - digester->named_buckets);
+    digester->buckets[*bucket].sends += operation->act == TW_ACT_SEND;
+    digester->buckets[*bucket].receives +=
+        operation->act == TW_ACT_POST || operation->act == TW_ACT_RECEIVE;
 }
 
 static void add_message(struct tw_digester *digester, const struct tw_event *event, enum tw_act act)
@@ -204,9 +206,10 @@ static void add_receive(struct tw_digester *digester, const struct tw_event *eve
         return;
     }
     if (request->is_open) {
-        uint64_t channel[TW_MESSAGE_CHANNEL_VALUES];
-        read_channel(event, channel);
-        correct(digester, request, TW_ACT_POST, channel);
+        struct tw_map_key channel;
+        read_channel(event, channel.words);
+        correct(digester, request, TW_ACT_POST, channel.words);
+        digester->buckets[tw_map_hash(&channel) % TW_CHANNEL_BUCKETS].receives++;
     }
     tw_operations_add(digester, TW_ACT_COMPLETE, request->slot, 0, 0);
     close_request(digester, request);

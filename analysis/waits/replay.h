@@ -68,6 +68,7 @@ struct tw_replay {
 
     struct tw_map channels;
     size_t channel_limit;
+    size_t messages_under_way;
     struct tw_pool channel_pool;
     struct tw_pool message_pool;
 

@@ -272,6 +272,8 @@ test_a_stencil_has_the_waits_that_its_maker_counted() {
     expected=$(tool bench/stencil run.twt 12 1e5)
     same "$(waits '[.patterns[0,5].total_ns] | join(" ")')" "$expected"
     same "$(waits '[.patterns[0,5].causes[0].activity]')" '["compute","compute"]'
+    tickwire filter run.twt --where 'rank == 0' -o alone.twt
+    same "$(ask waits '[.messages, .unmatched]' alone.twt)" "[0,$(($(info .messages) / 12))]"
     tickwire filter run.twt --compensate -o moved.twt
     same "$(ask waits '[.messages, .reversed, .unmatched]' moved.twt)" "[$(info .messages),0,0]"
 }
