@@ -71,7 +71,7 @@ static void append(struct tw_splitter *splitter, struct tw_real_port *port, uint
         splitter->failed = true;
         return;
     }
-    for (uint32_t i = 0; i < event.value_count; i++)
+    for (uint32_t i = 0; i < event.value_count && values; i++)
         batch->values.items[batch->values.count++] = values[i];
 }
 

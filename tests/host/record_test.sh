@@ -29,7 +29,7 @@ test_the_summary_says_what_happened_and_what_comes_next() {
     contains err "112 events from 6 locations on 2 simulated boards"
     contains err "lost:        none"
     contains err "clock error: at most 6 ns"
-    contains err "tickwire gantt 'my run.twt' -o 'my run.svg'"
+    contains err "tickwire report 'my run.twt' -o 'my run.html'"
     same "$(cat out)$(ls scratch)" ""
     exits 0 tickwire record --wrap none -o run.twt ./calls 5 10
     contains err "112 events from 6 locations on the software probe (the default probe)"

@@ -202,6 +202,7 @@ FAULT(stick_low)
 FAULT(swap_wires)
 {
     struct wire *other = find_target(lab, "WIRE", target.value).wire;
+    REQUIRE(other);
     const struct source source = other->source;
     other->source = target.wire->source;
     target.wire->source = source;
@@ -210,6 +211,7 @@ FAULT(swap_wires)
 FAULT(short_wires)
 {
     struct wire *other = find_target(lab, "WIRE", target.value).wire;
+    REQUIRE(other);
     other->touches = target.wire;
     target.wire->touches = other;
 }
