@@ -46,8 +46,8 @@ static void put_step(struct tw_digester *digester)
                    (digester->digest->counts_records ? TW_STEP_RECORDS : 0U);
     step->records.late = digester->records - step->records.before - step->records.early;
     step->flags |= step->early > 0 ? TW_STEP_EARLY : 0U;
-    for (struct tw_operation *early = step->operations.items;
-         early < step->operations.items + step->early; early++) {
+    for (size_t i = 0; i < step->early; i++) {
+        struct tw_operation *early = &step->operations.items[i];
         early->between = digester->between - early->between;
         early->cost_ps = step->work_cost_ps - early->cost_ps;
     }
