@@ -237,6 +237,7 @@ static struct tw_totals sum_chunks(const struct tw_trace *trace, size_t first, s
     for (size_t i = first; i < end; i++) {
         const struct tw_chunk_entry *entry = &trace->chunks.items[i];
         totals.events += entry->damaged ? 0 : entry->head.events;
+        totals.message_events += entry->head.message_events;
         totals.lost += entry->head.lost + (entry->damaged ? entry->head.events : 0);
         totals.gaps += entry->damaged ? 1 : entry->head.gaps;
         totals.held += entry->damaged ? 0 : entry->head.held;

@@ -54,6 +54,7 @@ struct tw_trace {
 
 struct tw_totals {
     uint64_t events;
+    uint64_t message_events; /* with those of damaged chunks */
     uint64_t lost;
     uint64_t gaps;
     tw_wide held;

@@ -36,7 +36,7 @@ TW_EXPORT void tw_wrapper_operation(const struct tw_point_ *point, const uint64_
 TW_EXPORT void tw_wrapper_announce(enum tw_library_notice kind, const char *text,
                                    const uint64_t *numbers, size_t count);
 
-/* FNV-1a, a word or a text at a time. */
+/* A hash takes a number or a text at a time; a text goes in as by FNV-1a. */
 #define TW_HASH_START 0xCBF29CE484222325U
 
 /* Both are often small numbers, which must not be able to make up for each other. */

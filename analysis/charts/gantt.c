@@ -179,15 +179,13 @@ static bool gather(struct tw_gantt *gantt, struct tw_pass *shared, struct tw_err
 static bool wants_messages(struct tw_gantt *gantt, const struct tw_trace *whole)
 {
     const struct tw_gantt_settings *settings = &gantt->settings;
-    uint64_t ends = 0;
-    for (size_t i = 0; i < whole->chunks.count; i++)
-        ends += whole->chunks.items[i].head.message_events;
     if (settings->text || settings->messages != TW_IF_SUITABLE)
         return !settings->text && settings->messages == TW_ALWAYS;
-    if (ends == 0 || gantt->copy || gantt->form == TW_FORM_SUMMED_STATES)
+    const struct tw_totals totals = tw_trace_totals(whole);
+    if (totals.message_events == 0 || gantt->copy || gantt->form == TW_FORM_SUMMED_STATES)
         return false;
     if (settings->is_fed || settings->shows_waits || settings->shows_path ||
-        (ends <= CHEAP_MESSAGE_EVENTS_MAX && tw_trace_totals(whole).events <= CHEAP_EVENTS_MAX))
+        (totals.message_events <= CHEAP_MESSAGE_EVENTS_MAX && totals.events <= CHEAP_EVENTS_MAX))
         return true;
     tw_page_note(&gantt->page, "Messages are not drawn; --messages adds them.");
     return false;

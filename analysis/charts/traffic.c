@@ -139,9 +139,7 @@ static void take_message(void *context, const struct tw_message *message)
 bool tw_traffic_start(struct tw_traffic *traffic, struct tw_pass *pass, struct tw_error *error)
 {
     const struct tw_trace *trace = pass->trace;
-    bool needs_matching = false;
-    for (size_t i = 0; i < trace->chunks.count; i++)
-        needs_matching |= trace->chunks.items[i].head.message_events > 0;
+    bool needs_matching = tw_trace_totals(trace).message_events > 0;
     for (size_t i = 0; i < trace->catalog.locations.count; i++)
         needs_matching &= trace->catalog.locations.items[i].rank < 0;
     traffic->trace = trace;

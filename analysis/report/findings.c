@@ -13,12 +13,6 @@ struct search {
     double busy_span;
 };
 
-static struct tw_label spell(const struct search *search, double ticks)
-{
-    return tw_format_duration(ticks *
-                              tw_ticks_ns(1, search->results->trace->description.resolution));
-}
-
 static void free_finding(struct tw_run_finding *finding)
 {
     tw_buffer_free(&finding->headline);
@@ -94,11 +88,11 @@ static void find_wait(struct search *search, unsigned pattern)
     tw_buffer_print(&finding->headline, "Waiting %s takes %s of all time",
                     tw_patterns[pattern].meaning, tw_format_share((double)total->time, all).text);
     struct tw_buffer *out = &finding->account;
-    tw_buffer_print(out, "That is %s", spell(search, (double)total->time).text);
+    tw_buffer_print(out, "That is %s", tw_waits_spell(search->results, (double)total->time).text);
     if (100 * (total->upper - total->lower) > total->time)
         tw_buffer_print(out, " (%s to %s, by the clock error)",
-                        spell(search, (double)total->lower).text,
-                        spell(search, (double)total->upper).text);
+                        tw_waits_spell(search->results, (double)total->lower).text,
+                        tw_waits_spell(search->results, (double)total->upper).text);
     tw_buffer_print(out, " in %s, %s in %s%s", tw_format_plural(total->count, "wait").text,
                     total->sites.count > 1 ? "above all" : "all", site->call,
                     site->caller.name ? " from " : "");
@@ -116,7 +110,7 @@ static void find_wait(struct search *search, unsigned pattern)
         tw_buffer_print(out, " For most of that time another message had already been sent.");
     if (results->knows_probe_cost && total->without_probes < 0.9 * (double)total->time)
         tw_buffer_print(out, " Without the probes it would be %s.",
-                        spell(search, total->without_probes).text);
+                        tw_waits_spell(search->results, total->without_probes).text);
     finding->places[0] =
         (struct tw_run_finding_place){"The cause", total->activities.items->activity, NULL};
     finding->places[1] = (struct tw_run_finding_place){"The wait", site->caller, site->call};
@@ -139,13 +133,14 @@ static void find_hot_spot(struct search *search, const struct tw_gain *gain)
     tw_buffer_print(&finding->headline, "%s is %s of the critical path", gain->activity.name,
                     tw_format_share(TW_MIN(time, search->busy_span), search->busy_span).text);
     struct tw_buffer *out = &finding->account;
-    tw_buffer_print(out, "The critical path spends %s in ", spell(search, time).text);
+    tw_buffer_print(out, "The critical path spends %s in ",
+                    tw_waits_spell(search->results, time).text);
     tw_put_named(out, gain->activity);
     tw_buffer_print(out, ". If that were %.0f%% shorter, the run would end %s sooner.",
-                    100 * gain->share, spell(search, gain->gain).text);
+                    100 * gain->share, tw_waits_spell(search->results, gain->gain).text);
     if (is_uneven)
         tw_buffer_print(out, " A location spends only %s in it on average.",
-                        spell(search, activity->mean).text);
+                        tw_waits_spell(search->results, activity->mean).text);
     finding->advice = is_uneven ? "Share it out more evenly, or make it faster."
                                 : "Make it faster, or record what it calls to see more.";
     finding->places[0] = (struct tw_run_finding_place){"The activity", gain->activity, NULL};
@@ -176,8 +171,9 @@ static void find_transfer(struct search *search)
     tw_buffer_print(&finding->account,
                     "If they took no time apart from waiting, %s would become %s. On the critical "
                     "path the longest is %s, with %s.",
-                    spell(search, search->busy_span).text, spell(search, all->ideal_span).text,
-                    call->activity.name, spell(search, (double)call->time).text);
+                    tw_waits_spell(search->results, search->busy_span).text,
+                    tw_waits_spell(search->results, all->ideal_span).text, call->activity.name,
+                    tw_waits_spell(search->results, (double)call->time).text);
 }
 
 static void find_unseen_wait(struct search *search)
@@ -194,7 +190,7 @@ static void find_unseen_wait(struct search *search)
     tw_buffer_print(&finding->account,
                     "That is %s, and mostly off the critical path. So it probably waits, but the "
                     "trace does not show for what.",
-                    spell(search, (double)results->call_time).text);
+                    tw_waits_spell(search->results, (double)results->call_time).text);
 }
 
 static void find_idleness(struct search *search)
@@ -208,7 +204,7 @@ static void find_idleness(struct search *search)
     tw_buffer_print(&finding->headline, "OpenMP's threads have nothing to do for %s of all time",
                     tw_format_share(share, 1).text);
     tw_buffer_print(&finding->account, "They spend %s outside parallel regions.",
-                    spell(search, (double)results->idle_time).text);
+                    tw_waits_spell(search->results, (double)results->idle_time).text);
 }
 
 static void find_start(struct search *search)
@@ -223,7 +219,8 @@ static void find_start(struct search *search)
     tw_buffer_print(&finding->headline, "MPI's start and end take %s of the run",
                     tw_format_share(time, search->span).text);
     tw_buffer_print(&finding->account, "Only %s of %s lie between MPI_Init and MPI_Finalize.",
-                    spell(search, search->busy_span).text, spell(search, search->span).text);
+                    tw_waits_spell(search->results, search->busy_span).text,
+                    tw_waits_spell(search->results, search->span).text);
 }
 
 static void find_probes(struct search *search)
@@ -240,7 +237,7 @@ static void find_probes(struct search *search)
                     "Without its %s, the run would end about %s sooner. Short activities seem "
                     "longer than they are.",
                     tw_format_plural(tw_trace_totals(search->results->trace).events, "event").text,
-                    spell(search, gain).text);
+                    tw_waits_spell(search->results, gain).text);
 }
 
 bool tw_run_findings_choose(struct tw_run_findings *findings, const struct tw_wait_results *results,
@@ -253,10 +250,7 @@ bool tw_run_findings_choose(struct tw_run_findings *findings, const struct tw_wa
         return tw_fail_memory(error);
     if (search.busy_span == 0)
         return true;
-    if (search.busy_span < 0.99 * span)
-        snprintf(findings->basis, sizeof findings->basis,
-                 "Shares are of the %.20s between MPI_Init and MPI_Finalize.",
-                 spell(&search, search.busy_span).text);
+    tw_waits_tell_basis(results, findings->basis);
     for (unsigned pattern = 0; pattern < TW_PATTERNS; pattern++) {
         if (pattern != TW_WRONG_ORDER)
             find_wait(&search, pattern);

@@ -31,8 +31,9 @@ struct tw_run_finding {
 struct tw_run_findings {
     struct tw_run_finding items[TW_RUN_FINDINGS_MAX];
     size_t count;
-    struct tw_buffer doubts; /* lines */
-    char basis[128]; /* a sentence on what the shares are of, unless that is the whole run */
+    struct tw_buffer doubts;   /* lines */
+    char basis[TW_BASIS_SIZE]; /* a sentence on what the shares are of, unless that is the whole run
+                                */
 };
 
 /* They point into the results. */

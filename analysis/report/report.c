@@ -39,14 +39,6 @@ static struct tw_chart_settings chart_for(struct tw_report *report, enum tw_repo
                                       .no_footer = true};
 }
 
-static bool has_messages(const struct tw_trace *trace)
-{
-    size_t chunk = 0;
-    while (chunk < trace->chunks.count && trace->chunks.items[chunk].head.message_events == 0)
-        chunk++;
-    return chunk < trace->chunks.count;
-}
-
 static bool start_on_whole(struct tw_report *report, struct tw_pass *pass, struct tw_error *error)
 {
     report->shown = report->content.settings.window;
@@ -62,9 +54,10 @@ static bool start_on_whole(struct tw_report *report, struct tw_pass *pass, struc
     gantt.chart.no_footer = false;
     const struct tw_matrix_settings matrix = {.chart = chart_for(report, TW_PICTURE_MATRIX)};
     report->gantt = tw_gantt_start(pass, &gantt, error);
-    if (report->gantt && has_messages(pass->trace))
+    const bool has_messages = tw_trace_totals(pass->trace).message_events > 0;
+    if (report->gantt && has_messages)
         report->matrix = tw_matrix_start(pass, &matrix, error);
-    return report->gantt && (report->matrix || !has_messages(pass->trace));
+    return report->gantt && (report->matrix || !has_messages);
 }
 
 static bool start_on_selection(struct tw_report *report, struct tw_pass *pass,

@@ -134,11 +134,9 @@ void tw_sheet_ticks(struct tw_sheet *sheet, const char *key, const char *heading
 
 void tw_sheet_share(struct tw_sheet *sheet, const char *key, const char *heading, double share)
 {
-    char percent[32];
-    snprintf(percent, sizeof percent, "%.1f%%", 100 * share);
     tw_sheet_literal(sheet, key, heading,
                      key && isfinite(share) ? tw_format_real(share).text : NULL,
-                     isfinite(share) ? percent : NULL);
+                     isfinite(share) ? tw_format_share(share, 1).text : NULL);
 }
 
 void tw_sheet_flag(struct tw_sheet *sheet, const char *key, bool is_set)

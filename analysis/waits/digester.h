@@ -88,4 +88,10 @@ void tw_digester_start_chunk(void *digester, size_t chunk, const struct tw_stack
 void tw_digester_take(void *digester, const struct tw_event *records, size_t count);
 void tw_digester_end_location(void *digester, uint32_t location);
 
+static inline void tw_digester_has(struct tw_digester *digester, bool has_memory)
+{
+    if (!has_memory)
+        digester->failed = !tw_fail_memory(&digester->error);
+}
+
 #endif

@@ -24,7 +24,7 @@ static struct tw_operation *add(struct tw_digester *digester, enum tw_act act)
 {
     struct tw_step *step = &digester->step;
     if (!TW_RESERVE(&step->operations, step->operations.count + 1)) {
-        digester->failed = !tw_fail_memory(&digester->error);
+        tw_digester_has(digester, false);
         return NULL;
     }
     struct tw_operation *operation = &step->operations.items[step->operations.count++];
@@ -121,7 +121,7 @@ static void open_request(struct tw_digester *digester, uint64_t number)
     if (request && request->slot == 0 && TW_PUSH(&digester->slots, request))
         request->slot = (uint32_t)digester->slots.count;
     if (!request || request->slot == 0 || !file_request(digester, request, number)) {
-        digester->failed = !tw_fail_memory(&digester->error);
+        tw_digester_has(digester, false);
         return;
     }
     const size_t index = digester->step.operations.count - 1;
@@ -169,8 +169,7 @@ static void name_channel(struct tw_digester *digester, struct tw_operation *oper
     if (!bucket) {
         bucket = &digester->named_buckets[digester->nicknames.count + 1];
         *bucket = tw_map_hash(&key) % TW_CHANNEL_BUCKETS;
-        if (!tw_map_add(&digester->nicknames, &key, bucket))
-            digester->failed = !tw_fail_memory(&digester->error);
+        tw_digester_has(digester, tw_map_add(&digester->nicknames, &key, bucket));
     }
     operation->nickname = (uint8_t)(bucket - digester->named_buckets);
     digester->buckets[*bucket].sends += operation->act == TW_ACT_SEND;
@@ -254,8 +253,7 @@ static void join_team(struct tw_digester *digester, const struct tw_event *event
 {
     const struct tw_team_part part = {.team = tw_event_value(event, TW_TEAM),
                                       .size = tw_event_value(event, TW_TEAM_SIZE)};
-    if (!TW_PUSH(&digester->teams, part))
-        digester->failed = !tw_fail_memory(&digester->error);
+    tw_digester_has(digester, TW_PUSH(&digester->teams, part));
     if (tw_event_value(event, TW_TEAM_MEMBER) != 0)
         tw_operations_add(digester, TW_ACT_TAKE, TW_FAMILY_TEAM, part.team, part.size);
 }

@@ -1,5 +1,7 @@
 #include "analysis/waits/results.h"
 
+#include <stdio.h>
+
 tw_wide tw_location_waiting(const struct tw_location_times *times)
 {
     tw_wide sum = 0;
@@ -20,6 +22,20 @@ int64_t tw_waits_busy_span(const struct tw_wait_results *results)
 {
     return results->efficiencies.exist ? results->efficiencies.span
                                        : results->span.to - results->span.from;
+}
+
+void tw_waits_tell_basis(const struct tw_wait_results *results, char text[TW_BASIS_SIZE])
+{
+    const double busy_span = (double)tw_waits_busy_span(results);
+    text[0] = '\0';
+    if (busy_span < 0.99 * (double)(results->span.to - results->span.from))
+        snprintf(text, TW_BASIS_SIZE, "Shares are of the %.20s between MPI_Init and MPI_Finalize.",
+                 tw_waits_spell(results, busy_span).text);
+}
+
+struct tw_label tw_waits_spell(const struct tw_wait_results *results, double ticks)
+{
+    return tw_format_duration(ticks * tw_ticks_ns(1, results->trace->description.resolution));
 }
 
 double tw_waits_unseen_share(const struct tw_wait_results *results)

@@ -114,6 +114,16 @@ tw_wide tw_waits_sum(const struct tw_wait_results *results);
 /* The run without MPI's start and end, which would otherwise dwarf the rest of a short one. */
 int64_t tw_waits_busy_span(const struct tw_wait_results *results);
 
+enum {
+    TW_BASIS_SIZE = 128
+};
+
+/* A sentence that names the busy span, or an empty text if that is nearly the whole. */
+void tw_waits_tell_basis(const struct tw_wait_results *results, char text[TW_BASIS_SIZE]);
+
+/* Ticks as a duration, for people. */
+struct tw_label tw_waits_spell(const struct tw_wait_results *results, double ticks);
+
 /* The share of all time that the longest call takes beyond its waits and the transfer. It has then
  * waited for what the trace does not show. */
 double tw_waits_unseen_share(const struct tw_wait_results *results);

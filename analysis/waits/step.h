@@ -92,7 +92,7 @@ struct tw_spent {
 enum tw_step_flag {
     TW_STEP_UNWANTED = 1 << 0, /* its call does not meet the condition */
     TW_STEP_IDLE = 1 << 1,     /* what is not waiting in its call is idleness */
-    TW_STEP_GAP = 1 << 2,      /* events were lost before it */
+    TW_STEP_GAP = 1 << 2,      /* events were lost before it, so it is never made early */
     TW_STEP_COSTS = 1 << 3,
     TW_STEP_RECORDS = 1 << 4,
     TW_STEP_EARLY = 1 << 5,

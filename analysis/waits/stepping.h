@@ -4,12 +4,6 @@
 
 #include "analysis/waits/digester.h"
 
-static inline void tw_digester_has(struct tw_digester *digester, bool has_memory)
-{
-    if (!has_memory)
-        digester->failed = !tw_fail_memory(&digester->error);
-}
-
 static inline void tw_stepping_spend(struct tw_digester *digester, uint32_t subject, int64_t ticks)
 {
     struct tw_step *step = &digester->step;

@@ -1,141 +1,139 @@
 /* The results as whole tables, for people or as CSV. */
 #include "analysis/waits/output.h"
 
-#include "base/table.h"
-#include "base/text.h"
+#include "analysis/statistics/sheet.h"
 
 #include <math.h>
 #include <string.h>
 
-struct sheet {
+struct listing {
     const struct tw_wait_results *results;
-    FILE *csv; /* or NULL */
-    struct tw_table table;
-    size_t cells;
+    struct tw_sheet sheet;
 };
 
-static void put_text(struct sheet *sheet, const char *text)
+static void put_time(struct listing *listing, const char *key, const char *heading, tw_wide ticks)
 {
-    if (!sheet->csv) {
-        tw_table_add(&sheet->table, text);
-        return;
-    }
-    tw_text_write_csv(sheet->csv, text);
-    fputc(++sheet->cells % strlen(sheet->table.alignment) == 0 ? '\n' : ',', sheet->csv);
+    tw_sheet_ticks(&listing->sheet, key, heading, ticks,
+                   listing->results->trace->description.resolution);
 }
 
-static void put_time(struct sheet *sheet, tw_wide ticks)
+static void open_row(struct tw_sheet *sheet, const char *key, size_t pattern)
 {
-    const struct tw_duration resolution = sheet->results->trace->description.resolution;
-    put_text(sheet, sheet->csv ? tw_format_ns(ticks, resolution).text
-                               : tw_format_duration(tw_ticks_ns(ticks, resolution)).text);
+    tw_sheet_open_row(sheet);
+    tw_sheet_text(sheet, key, NULL, tw_patterns[pattern].name);
+    tw_sheet_text(sheet, NULL, "Pattern", tw_patterns[pattern].title);
 }
 
-static void put_count(struct sheet *sheet, uint64_t count)
+static void put_named(struct tw_sheet *sheet, const char *key, const char *heading,
+                      struct tw_named named)
 {
-    put_text(sheet,
-             sheet->csv ? tw_format_ns(count, TW_NANOSECOND).text : tw_format_count(count).text);
+    const struct tw_label line =
+        named.source ? tw_format_ns(named.source->line, TW_NANOSECOND) : (struct tw_label){""};
+    tw_sheet_text(sheet, key, heading, named.name ? named.name : "");
+    tw_sheet_text(sheet, "file", "File", named.source ? named.source->file : "");
+    tw_sheet_literal(sheet, "line", "Line", line.text, line.text);
 }
 
-static void put_pattern(struct sheet *sheet, size_t pattern)
+static void put_pattern(struct listing *listing, size_t pattern)
 {
-    put_text(sheet, sheet->csv ? tw_patterns[pattern].name : tw_patterns[pattern].title);
+    const struct tw_wait_total *total = &listing->results->patterns[pattern];
+    open_row(&listing->sheet, "name", pattern);
+    put_time(listing, "total_ns", "Time", total->time);
+    put_time(listing, "lower_ns", "At least", total->lower);
+    put_time(listing, "upper_ns", "At most", total->upper);
+    if (listing->results->knows_probe_cost)
+        put_time(listing, "probe_ns", "Probes",
+                 total->time - (tw_wide)round(total->without_probes));
+    else
+        tw_sheet_literal(&listing->sheet, "probe_ns", "Probes", "", "");
+    tw_sheet_count(&listing->sheet, "count", "Waits", total->count);
+    tw_sheet_count(&listing->sheet, "undecided", "Undecided", total->undecided);
+    put_time(listing, "max_ns", "Longest", total->longest);
+    tw_sheet_close_row(&listing->sheet);
 }
 
-static void put_named(struct sheet *sheet, struct tw_named named)
+static void put_patterns(struct listing *listing)
 {
-    put_text(sheet, named.name ? named.name : "");
-    put_text(sheet, named.source ? named.source->file : "");
-    put_text(sheet, named.source ? tw_format_ns(named.source->line, TW_NANOSECOND).text : "");
+    put_pattern(listing, 0);
+    for (size_t i = 0; i < TW_PATTERNS; i++)
+        put_pattern(listing, i);
 }
 
-static void put_patterns(struct sheet *sheet)
+static void put_cause(struct listing *listing, size_t pattern, const char *location,
+                      const struct tw_cause *cause)
 {
+    open_row(&listing->sheet, "pattern", pattern);
+    tw_sheet_text(&listing->sheet, "location", "Location", location);
+    put_named(&listing->sheet, "activity", "Activity", cause->activity);
+    put_time(listing, "total_ns", "Time", cause->time);
+    tw_sheet_close_row(&listing->sheet);
+}
+
+static void put_causes(struct listing *listing)
+{
+    const struct tw_wait_results *results = listing->results;
+    put_cause(listing, 0, "", &(struct tw_cause){0});
     for (size_t i = 0; i < TW_PATTERNS; i++) {
-        const struct tw_wait_total *total = &sheet->results->patterns[i];
-        put_pattern(sheet, i);
-        put_time(sheet, total->time);
-        put_time(sheet, total->lower);
-        put_time(sheet, total->upper);
-        if (sheet->results->knows_probe_cost)
-            put_time(sheet, total->time - (tw_wide)round(total->without_probes));
-        else
-            put_text(sheet, "");
-        put_count(sheet, total->count);
-        put_count(sheet, total->undecided);
-        put_time(sheet, total->longest);
-    }
-}
-
-static void put_causes(struct sheet *sheet)
-{
-    for (size_t i = 0; i < TW_PATTERNS; i++) {
-        for (size_t at = 0; at < sheet->results->patterns[i].causes.count; at++) {
-            const struct tw_cause *cause = &sheet->results->patterns[i].causes.items[at];
-            put_pattern(sheet, i);
-            put_text(sheet, sheet->results->trace->catalog.locations.items[cause->location].name);
-            put_named(sheet, cause->activity);
-            put_time(sheet, cause->time);
+        for (size_t at = 0; at < results->patterns[i].causes.count; at++) {
+            const struct tw_cause *cause = &results->patterns[i].causes.items[at];
+            put_cause(listing, i, results->trace->catalog.locations.items[cause->location].name,
+                      cause);
         }
     }
 }
 
-static void put_calls(struct sheet *sheet)
+static void put_call(struct listing *listing, size_t pattern, const struct tw_site *site)
 {
+    open_row(&listing->sheet, "pattern", pattern);
+    tw_sheet_text(&listing->sheet, "call", "Call", site->call);
+    put_named(&listing->sheet, "caller", "Caller", site->caller);
+    put_time(listing, "total_ns", "Time", site->time);
+    tw_sheet_close_row(&listing->sheet);
+}
+
+static void put_calls(struct listing *listing)
+{
+    put_call(listing, 0, &(struct tw_site){0});
     for (size_t i = 0; i < TW_PATTERNS; i++) {
-        for (size_t at = 0; at < sheet->results->patterns[i].sites.count; at++) {
-            const struct tw_site *site = &sheet->results->patterns[i].sites.items[at];
-            put_pattern(sheet, i);
-            put_text(sheet, site->call);
-            put_named(sheet, site->caller);
-            put_time(sheet, site->time);
-        }
+        for (size_t at = 0; at < listing->results->patterns[i].sites.count; at++)
+            put_call(listing, i, &listing->results->patterns[i].sites.items[at]);
     }
 }
 
-static void put_locations(struct sheet *sheet)
+static void put_location(struct listing *listing, const char *name,
+                         const struct tw_location_times *times)
 {
-    const struct tw_catalog *catalog = &sheet->results->trace->catalog;
+    tw_sheet_open_row(&listing->sheet);
+    tw_sheet_text(&listing->sheet, "name", "Location", name);
+    put_time(listing, "useful_ns", "Useful", times->useful);
+    put_time(listing, "waiting_ns", "Waiting", tw_location_waiting(times));
+    put_time(listing, "caused_ns", "Waiting caused", times->caused);
+    put_time(listing, "critical_ns", "On the critical path", times->critical);
+    tw_sheet_close_row(&listing->sheet);
+}
+
+static void put_locations(struct listing *listing)
+{
+    const struct tw_wait_results *results = listing->results;
+    const struct tw_catalog *catalog = &results->trace->catalog;
+    put_location(listing, "", &(struct tw_location_times){0});
     for (size_t i = 0; i < catalog->locations.count; i++) {
-        const uint32_t location = sheet->results->order[i];
-        const struct tw_location_times *times = &sheet->results->locations[location];
-        if (!times->is_active)
-            continue;
-        put_text(sheet, catalog->locations.items[location].name);
-        put_time(sheet, times->useful);
-        put_time(sheet, tw_location_waiting(times));
-        put_time(sheet, times->caused);
-        put_time(sheet, times->critical);
+        const uint32_t location = results->order[i];
+        if (results->locations[location].is_active)
+            put_location(listing, catalog->locations.items[location].name,
+                         &results->locations[location]);
     }
 }
 
+/* The first row that each puts only gives the sheet its headings. */
 static const struct {
     const char *name;
-    const char *alignment;
-    const char *keys[8];
-    const char *titles[8];
-    void (*put)(struct sheet *sheet);
+    void (*put)(struct listing *listing);
 } tables[TW_WAIT_TABLES] = {
-    {"pattern",
-     "lrrrrrrr",
-     {"name", "total_ns", "lower_ns", "upper_ns", "probe_ns", "count", "undecided", "max_ns"},
-     {"Pattern", "Time", "At least", "At most", "Probes", "Waits", "Undecided", "Longest"},
-     put_patterns},
-    {"cause",
-     "llllrr",
-     {"pattern", "location", "activity", "file", "line", "total_ns"},
-     {"Pattern", "Location", "Activity", "File", "Line", "Time"},
-     put_causes},
-    {"call",
-     "llllrr",
-     {"pattern", "call", "caller", "file", "line", "total_ns"},
-     {"Pattern", "Call", "Caller", "File", "Line", "Time"},
-     put_calls},
-    {"location",
-     "lrrrr",
-     {"name", "useful_ns", "waiting_ns", "caused_ns", "critical_ns"},
-     {"Location", "Useful", "Waiting", "Waiting caused", "On the critical path"},
-     put_locations},
+    {"pattern", put_patterns},
+    {"cause", put_causes},
+    {"call", put_calls},
+    {"location", put_locations},
 };
 
 bool tw_wait_table_parse(const char *name, enum tw_wait_table *table, struct tw_error *error)
@@ -150,9 +148,10 @@ bool tw_wait_table_parse(const char *name, enum tw_wait_table *table, struct tw_
 bool tw_waits_write_table(const struct tw_wait_results *results, enum tw_wait_table table,
                           bool as_csv, FILE *file, struct tw_error *error)
 {
-    struct sheet sheet = {results, as_csv ? file : NULL, {.alignment = tables[table].alignment}, 0};
-    for (size_t i = 0; tables[table].alignment[i]; i++)
-        put_text(&sheet, as_csv ? tables[table].keys[i] : tables[table].titles[i]);
-    tables[table].put(&sheet);
-    return tw_table_finish(&sheet.table, file, error);
+    struct listing listing = {results, {.form = tw_sheet_form_of(as_csv, false), .file = file}};
+    tw_sheet_start(&listing.sheet);
+    tw_sheet_open_list(&listing.sheet, NULL);
+    tables[table].put(&listing);
+    tw_sheet_close_list(&listing.sheet);
+    return tw_sheet_finish(&listing.sheet, error);
 }

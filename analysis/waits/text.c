@@ -17,11 +17,6 @@ struct page {
     struct tw_buffer cell;
 };
 
-static struct tw_label spell(const struct page *page, double ticks)
-{
-    return tw_format_duration(ticks * tw_ticks_ns(1, page->results->trace->description.resolution));
-}
-
 static const char *take_cell(struct page *page)
 {
     page->cell.size = 0;
@@ -34,12 +29,15 @@ static void add_pattern(struct page *page, struct tw_table *table, const char *t
     const struct tw_wait_results *results = page->results;
     const double time = (double)total->time;
     tw_table_add_row(
-        table, (const char *[]){
-                   title, spell(page, time).text,
-                   tw_format_share(time, (double)results->location_time).text,
-                   tw_format_count(total->count).text, spell(page, (double)total->longest).text,
-                   spell(page, (double)total->lower).text, spell(page, (double)total->upper).text,
-                   results->knows_probe_cost ? spell(page, total->without_probes).text : ""});
+        table, (const char *[]){title, tw_waits_spell(page->results, time).text,
+                                tw_format_share(time, (double)results->location_time).text,
+                                tw_format_count(total->count).text,
+                                tw_waits_spell(page->results, (double)total->longest).text,
+                                tw_waits_spell(page->results, (double)total->lower).text,
+                                tw_waits_spell(page->results, (double)total->upper).text,
+                                results->knows_probe_cost
+                                    ? tw_waits_spell(page->results, total->without_probes).text
+                                    : ""});
 }
 
 static bool write_patterns(struct page *page, const unsigned *order, size_t count)
@@ -51,12 +49,12 @@ static bool write_patterns(struct page *page, const unsigned *order, size_t coun
         fprintf(page->file, "No waits on %s.\n", locations.text);
     else
         fprintf(page->file, "Waiting takes %s, which is %s of the time of %s.\n",
-                spell(page, sum).text, tw_format_share(sum, (double)results->location_time).text,
-                locations.text);
-    if ((double)tw_waits_busy_span(results) <
-        0.99 * (double)(results->span.to - results->span.from))
-        fprintf(page->file, "Shares are of the %s between MPI_Init and MPI_Finalize.\n",
-                spell(page, (double)tw_waits_busy_span(results)).text);
+                tw_waits_spell(page->results, sum).text,
+                tw_format_share(sum, (double)results->location_time).text, locations.text);
+    char basis[TW_BASIS_SIZE];
+    tw_waits_tell_basis(results, basis);
+    if (basis[0])
+        fprintf(page->file, "%s\n", basis);
     if (count == 0)
         return true;
     struct tw_table table = {.alignment = "lrrrrrrr"};
@@ -80,9 +78,10 @@ static bool is_listed(const struct page *page, size_t index, tw_wide time, tw_wi
 static void add_part(struct page *page, struct tw_table *table, const char *lead, tw_wide time,
                      tw_wide whole)
 {
-    tw_table_add_row(table, (const char *[]){"", lead, spell(page, (double)time).text,
-                                             tw_format_share((double)time, (double)whole).text,
-                                             take_cell(page)});
+    tw_table_add_row(table,
+                     (const char *[]){"", lead, tw_waits_spell(page->results, (double)time).text,
+                                      tw_format_share((double)time, (double)whole).text,
+                                      take_cell(page)});
 }
 
 static bool explain(struct page *page, unsigned pattern)
@@ -123,7 +122,8 @@ static bool write_path(struct page *page)
     const struct tw_wait_results *results = page->results;
     const int64_t length = results->critical_span.to - results->critical_span.from;
     struct tw_table table = {.alignment = "lrrr"};
-    tw_table_add_row(&table, (const char *[]){"Critical path", spell(page, (double)length).text,
+    tw_table_add_row(&table, (const char *[]){"Critical path",
+                                              tw_waits_spell(page->results, (double)length).text,
                                               "Share", "Above the mean"});
     for (size_t i = 0;
          i < results->critical.count &&
@@ -133,10 +133,11 @@ static bool write_path(struct page *page)
         const double time = (double)activity->time;
         tw_buffer_print(&page->cell, "  ");
         tw_put_named(&page->cell, activity->activity);
-        tw_table_add_row(&table,
-                         (const char *[]){take_cell(page), spell(page, time).text,
-                                          tw_critical_share(results, activity).text,
-                                          spell(page, fmax(time - activity->mean, 0)).text});
+        tw_table_add_row(
+            &table,
+            (const char *[]){take_cell(page), tw_waits_spell(page->results, time).text,
+                             tw_critical_share(results, activity).text,
+                             tw_waits_spell(page->results, fmax(time - activity->mean, 0)).text});
     }
     fputc('\n', page->file);
     return tw_table_finish(&table, page->file, page->error);
@@ -158,13 +159,14 @@ static bool write_gains(struct page *page)
         tw_put_named(&page->cell, gain->activity);
         tw_table_add_row(&table,
                          (const char *[]){take_cell(page), tw_format_share(gain->share, 1).text,
-                                          spell(page, gain->gain).text,
+                                          tw_waits_spell(page->results, gain->gain).text,
                                           tw_format_share(gain->gain, span).text});
     }
     if (results->knows_probe_cost)
-        tw_table_add_row(&table, (const char *[]){"  the probes' own cost", "100.0%",
-                                                  spell(page, results->probe_gain).text,
-                                                  tw_format_share(results->probe_gain, span).text});
+        tw_table_add_row(&table,
+                         (const char *[]){"  the probes' own cost", "100.0%",
+                                          tw_waits_spell(page->results, results->probe_gain).text,
+                                          tw_format_share(results->probe_gain, span).text});
     fputc('\n', page->file);
     return tw_table_finish(&table, page->file, page->error);
 }
