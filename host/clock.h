@@ -1,5 +1,5 @@
 /* Maps one probe's local ticks to global time, along the line through its last two marks, and
- * bounds the error of that. docs/protocols.md derives the bound. */
+ * bounds the error of that. docs/reference/protocols.md derives the bound. */
 #ifndef TW_HOST_CLOCK_H
 #define TW_HOST_CLOCK_H
 

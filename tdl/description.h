@@ -1,5 +1,5 @@
 /* The TDL description inside a .twt file, parsed: how its records are laid out, and what their
- * fields mean. docs/trace-format.md has the grammar. A description owns no memory. */
+ * fields mean. docs/reference/trace-format.md has the grammar. A description owns no memory. */
 #ifndef TW_TDL_DESCRIPTION_H
 #define TW_TDL_DESCRIPTION_H
 

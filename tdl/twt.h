@@ -1,4 +1,5 @@
-/* The layout of a .twt file, for its writer and its reader. docs/trace-format.md explains it. */
+/* The layout of a .twt file, for its writer and its reader. docs/reference/trace-format.md explains
+ * it. */
 #ifndef TW_TDL_TWT_H
 #define TW_TDL_TWT_H
 

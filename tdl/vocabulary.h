@@ -1,5 +1,6 @@
 /* How a trace speaks of MPI, threads, OpenMP and files. The library wrappers, the importers and the
- * analyses all use these words; docs/trace-format.md gives their meaning and OTF2's names for them.
+ * analyses all use these words; docs/reference/trace-format.md gives their meaning and OTF2's names
+ * for them.
  *
  * A call of a library is an activity, whose point's role says which library it is. What the call
  * did is told by operations inside it: sends, receives, and marks whose point has one of the roles

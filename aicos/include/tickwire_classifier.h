@@ -1,6 +1,6 @@
 /* Classifies a program's I/O requests while it runs, with a model from 'tickwire classify train'.
  * The verdicts are sensors. For C99 and later and for C++, on Linux; build with 'tickwire cc'.
- * docs/classifiers.md explains it.
+ * docs/guide/classifiers.md explains it.
  *
  *     tw_classifier *classifier = tw_classifier_open("io.model", "file=mesh");
  *     if (!classifier)

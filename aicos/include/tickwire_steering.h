@@ -1,5 +1,5 @@
 /* Sensors and actuators on a program's variables, for C99 and later and for C++, on Linux. Build
- * with 'tickwire cc', and run under 'tickwire record'. docs/steering.md explains them.
+ * with 'tickwire cc', and run under 'tickwire record'. docs/guide/steering.md explains them.
  *
  *     tw_sensor *queue = tw_sensor_new(&(struct tw_sensor_options){
  *         .name = "queue", .type = TW_INT, .variable = &length});

@@ -1,5 +1,5 @@
-/* A points file: the rules that say where a program is instrumented. docs/points.md describes it.
- * Zeroed rules choose nothing. */
+/* A points file: the rules that say where a program is instrumented. docs/guide/points.md describes
+ * it. Zeroed rules choose nothing. */
 #ifndef TW_AICOS_POINTS_RULES_H
 #define TW_AICOS_POINTS_RULES_H
 

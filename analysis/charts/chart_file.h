@@ -1,4 +1,5 @@
-/* A file of settings for Gantt charts; docs/commands.md describes it. Zeroed, it sets nothing. */
+/* A file of settings for Gantt charts; docs/reference/commands.md describes it. Zeroed, it sets
+ * nothing. */
 #ifndef TW_ANALYSIS_CHARTS_CHART_FILE_H
 #define TW_ANALYSIS_CHARTS_CHART_FILE_H
 

@@ -1,5 +1,5 @@
-/* A file of assertions about a trace (VARUS), and how each has fared. docs/assertions.md has the
- * language. */
+/* A file of assertions about a trace (VARUS), and how each has fared. docs/guide/assertions.md has
+ * the language. */
 #ifndef TW_ANALYSIS_CHECK_ASSERTIONS_H
 #define TW_ANALYSIS_CHECK_ASSERTIONS_H
 

@@ -1,4 +1,4 @@
-/* Predicts a model's run time, by the methods of PEPP. docs/evaluation.md explains them. */
+/* Predicts a model's run time, by the methods of PEPP. docs/guide/evaluation.md explains them. */
 #ifndef TW_ANALYSIS_EVALUATION_EVALUATION_H
 #define TW_ANALYSIS_EVALUATION_EVALUATION_H
 

@@ -1,5 +1,5 @@
 /* Puts what a trace measured into a model, and compares the run time that the model then predicts
- * with the measured one (PEPP's CAPP). docs/fitting.md has the rules. */
+ * with the measured one (PEPP's CAPP). docs/guide/fitting.md has the rules. */
 #ifndef TW_ANALYSIS_FITTING_FITTING_H
 #define TW_ANALYSIS_FITTING_FITTING_H
 

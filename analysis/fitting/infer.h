@@ -1,4 +1,4 @@
-/* Proposes a model that a trace is a possible course of. docs/fitting.md has the rules. */
+/* Proposes a model that a trace is a possible course of. docs/guide/fitting.md has the rules. */
 #ifndef TW_ANALYSIS_FITTING_INFER_H
 #define TW_ANALYSIS_FITTING_INFER_H
 

@@ -1,6 +1,6 @@
 /* How a figure depends on parameters. A law is all the formulas that the measurements leave
  * possible, each with its weight, so its ranges include the doubt about which one is right.
- * docs/scaling.md gives the method. */
+ * docs/guide/scaling.md gives the method. */
 #ifndef TW_ANALYSIS_LAWS_LAW_H
 #define TW_ANALYSIS_LAWS_LAW_H
 

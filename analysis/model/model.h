@@ -1,4 +1,4 @@
-/* A stochastic graph model of a program (PEPP). docs/models.md has its file. A model owns its
+/* A stochastic graph model of a program (PEPP). docs/guide/models.md has its file. A model owns its
  * graphs, their times and all its texts, which are valid UTF-8. Times are nanoseconds. */
 #ifndef TW_ANALYSIS_MODEL_MODEL_H
 #define TW_ANALYSIS_MODEL_MODEL_H

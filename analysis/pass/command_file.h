@@ -1,4 +1,5 @@
-/* A command file: a saved list of analyses and their settings. docs/reports.md describes it. */
+/* A command file: a saved list of analyses and their settings. docs/guide/reports.md describes
+ * it. */
 #ifndef TW_ANALYSIS_PASS_COMMAND_FILE_H
 #define TW_ANALYSIS_PASS_COMMAND_FILE_H
 

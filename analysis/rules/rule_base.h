@@ -1,5 +1,5 @@
-/* A fuzzy rule base, read from FCL as docs/rules.md describes it. It does not change once it is
- * read, and owns all that it points to. Its parts name each other by their indices. */
+/* A fuzzy rule base, read from FCL as docs/guide/rules.md describes it. It does not change once it
+ * is read, and owns all that it points to. Its parts name each other by their indices. */
 #ifndef TW_ANALYSIS_RULES_RULE_BASE_H
 #define TW_ANALYSIS_RULES_RULE_BASE_H
 

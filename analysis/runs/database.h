@@ -1,4 +1,4 @@
-/* A database of runs: one SQLite file, whose tables docs/runs.md describes.
+/* A database of runs: one SQLite file, whose tables docs/guide/runs.md describes.
  *
  * The first failure stays in the database's error, and what follows it does nothing. So a caller
  * can make many steps and check once. */

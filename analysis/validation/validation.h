@@ -1,4 +1,4 @@
-/* Checks that a trace is a possible course of a model. docs/validation.md has the rules. */
+/* Checks that a trace is a possible course of a model. docs/guide/validation.md has the rules. */
 #ifndef TW_ANALYSIS_VALIDATION_VALIDATION_H
 #define TW_ANALYSIS_VALIDATION_VALIDATION_H
 

@@ -1,5 +1,5 @@
-/* Notes that are pinned to times of a trace, in a JSON file of their own. docs/viewer.md has its
- * form. */
+/* Notes that are pinned to times of a trace, in a JSON file of their own. docs/guide/viewer.md has
+ * its form. */
 #ifndef TW_ANALYSIS_VIEWER_NOTES_H
 #define TW_ANALYSIS_VIEWER_NOTES_H
 

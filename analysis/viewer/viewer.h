@@ -20,7 +20,8 @@ struct tw_viewed {
     const char *index_folder; /* where its index is kept for the next start; or NULL */
 };
 
-/* A request to the running recording, as in docs/requests.md. Any but the first may be NULL. */
+/* A request to the running recording, as in docs/guide/requests.md. Any but the first may be
+ * NULL. */
 struct tw_viewer_request {
     const char *task;
     const char *workflow;

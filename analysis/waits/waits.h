@@ -1,5 +1,5 @@
 /* Who waited for whom, and why: wait states with their causes, the critical path, what shortening
- * an activity would gain, and the POP efficiencies. docs/waits.md defines them.
+ * an activity would gain, and the POP efficiencies. docs/guide/waits.md defines them.
  *
  * A pass writes a digest of each location's calls, and a replay then matches those. */
 #ifndef TW_ANALYSIS_WAITS_WAITS_H

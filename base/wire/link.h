@@ -1,5 +1,5 @@
 /* The link between a probe and its agent: frames of records one way, commands the other.
- * docs/protocols.md explains the layout.
+ * docs/reference/protocols.md explains the layout.
  *
  * This is the one definition; the build turns its constants into Verilog. Keep each a plain
  * number. */

@@ -43,7 +43,7 @@ struct tw_node_wiring {
 };
 
 /* The least time that a store takes on its way to the pins. Those of the Raspberry Pis come from
- * the fastest toggling that has been published; docs/ports.md has the sources. */
+ * the fastest toggling that has been published; docs/hardware/ports.md has the sources. */
 static inline uint32_t tw_node_store_ps(enum tw_node_type type)
 {
     return type == TW_NODE_PI4 ? 3800 : type == TW_NODE_PI5 ? 25000 : 100000;

@@ -1,5 +1,5 @@
 /* The Raspberry Pi Pico as a probe: what its firmware, its host and its emulation must agree on.
- * docs/pico.md explains it. */
+ * docs/hardware/pico.md explains it. */
 #ifndef TW_BASE_WIRE_PICO_H
 #define TW_BASE_WIRE_PICO_H
 

@@ -1,4 +1,4 @@
-/* Port words: what a program puts on its pins. docs/protocols.md explains the layout.
+/* Port words: what a program puts on its pins. docs/reference/protocols.md explains the layout.
  *
  * This is the one definition; the build turns its constants into Verilog. Keep each a plain
  * number. */

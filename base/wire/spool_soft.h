@@ -1,5 +1,5 @@
 /* The software probe's records in the spool's blocks, and the clocks that stamp them.
- * docs/soft-probe.md explains both.
+ * docs/guide/soft-probe.md explains both.
  *
  * A record is 32-bit words. A short one is one word: the ticks since the record before, above a
  * code that is not zero. A long one is the number of its values above a zero, the code, the clock's

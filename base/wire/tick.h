@@ -1,4 +1,4 @@
-/* Marks on the tick wire. docs/protocols.md explains the layout.
+/* Marks on the tick wire. docs/reference/protocols.md explains the layout.
  *
  * This is the one definition; the build turns its constants into Verilog. Keep each a plain
  * number. */

@@ -1,5 +1,5 @@
 # Works out the FT232H's set-up and hold budget from nextpnr's SDF file, which nextpnr itself does
-# not check, and fails if a margin is negative. docs/hardware.md explains the figures.
+# not check, and fails if a margin is negative. docs/hardware/fpga.md explains the figures.
 BEGIN {
     # Nanoseconds, from the FT232H's data sheet.
     period = 16.67; chip_delay = 9; chip_setup = 7.5

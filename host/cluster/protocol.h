@@ -1,4 +1,4 @@
-/* What agents and their collector tell each other. docs/protocols.md explains it.
+/* What agents and their collector tell each other. docs/reference/protocols.md explains it.
  *
  * Any message may be lost. So what must arrive is in numbered parcels, which an agent keeps until
  * the collector has stored them, and in numbered orders, which the collector repeats until an agent

@@ -9,7 +9,7 @@
 int main(int argc, char **argv)
 {
     if (argc != 5) {
-        fputs("tickwire starts this helper to read a live feed; see docs/feed.md\n", stderr);
+        fputs("tickwire starts this helper to read a live feed; see docs/guide/feed.md\n", stderr);
         return 2;
     }
     signal(SIGPIPE, SIG_IGN);

@@ -1,4 +1,4 @@
-/* What a feed and its subscribers say to each other. docs/protocols.md has the fields. */
+/* What a feed and its subscribers say to each other. docs/reference/protocols.md has the fields. */
 #ifndef TW_HOST_FEED_PROTOCOL_H
 #define TW_HOST_FEED_PROTOCOL_H
 

@@ -1,5 +1,5 @@
 /* An XML document of requests (WIRL), or of one query or subscription (PDQS). It is read whole
- * before anything is done. docs/requests.md describes both. */
+ * before anything is done. docs/guide/requests.md describes both. */
 #ifndef TW_HOST_REQUESTS_SCRIPT_H
 #define TW_HOST_REQUESTS_SCRIPT_H
 

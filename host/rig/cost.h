@@ -1,4 +1,5 @@
-/* The time that a real port's words take. docs/ports.md says where the figures come from. */
+/* The time that a real port's words take. docs/hardware/ports.md says where the figures come
+ * from. */
 #ifndef TW_HOST_RIG_COST_H
 #define TW_HOST_RIG_COST_H
 

@@ -1,5 +1,5 @@
-/* The rig: which probes, nodes and ports exist, and how they are wired. docs/rig.md describes the
- * file. A zeroed rig is empty. */
+/* The rig: which probes, nodes and ports exist, and how they are wired. docs/hardware/rig.md
+ * describes the file. A zeroed rig is empty. */
 #ifndef TW_HOST_RIG_RIG_H
 #define TW_HOST_RIG_RIG_H
 

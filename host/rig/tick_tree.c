@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-/* Allowances, which docs/buying.md marks as such. */
+/* Allowances, which docs/hardware/buying.md marks as such. */
 static const double skew_in_a_chip_ns = 1;
 static const double skew_between_buffers_ns = 3;
 static const double skew_between_receivers_ns = 10;

@@ -1,6 +1,6 @@
 /* What comparisons of this computer's clock with another say about the offset between them, at any
- * time. It holds intervals, not estimates, so delays may be as lopsided as they like. docs/time.md
- * derives it. A zeroed fit knows nothing. */
+ * time. It holds intervals, not estimates, so delays may be as lopsided as they like.
+ * docs/guide/time.md derives it. A zeroed fit knows nothing. */
 #ifndef TW_HOST_TIME_FIT_H
 #define TW_HOST_TIME_FIT_H
 

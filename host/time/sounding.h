@@ -1,6 +1,6 @@
 /* Finds a record that a probe stamped after a given moment of the host. That takes care, because a
- * reply has no time and overtakes the records in the FIFO. docs/time.md has the argument. It does
- * no I/O, and a zeroed sounding is ready. */
+ * reply has no time and overtakes the records in the FIFO. docs/guide/time.md has the argument. It
+ * does no I/O, and a zeroed sounding is ready. */
 #ifndef TW_HOST_TIME_SOUNDING_H
 #define TW_HOST_TIME_SOUNDING_H
 

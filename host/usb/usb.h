@@ -1,6 +1,6 @@
 /* Real boards on USB: finding their FTDI bridges, and talking to the gateware behind one. A Pico is
  * its own bridge.
- * docs/hardware.md says what happens on the bus. */
+ * docs/hardware/fpga.md says what happens on the bus. */
 #ifndef TW_HOST_USB_USB_H
 #define TW_HOST_USB_USB_H
 

@@ -1,4 +1,4 @@
-# For find_package(Tickwire). docs/building.md describes its targets and functions.
+# For find_package(Tickwire). docs/guide/building.md describes its targets and functions.
 
 if(CMAKE_VERSION VERSION_LESS 3.21)
     set(Tickwire_FOUND FALSE)

@@ -1,5 +1,5 @@
 /* What a dump that Tickwire wrote holds besides levels, so that it gives its trace back;
- * docs/captures.md lists it all. */
+ * docs/guide/captures.md lists it all. */
 #ifndef TW_TDL_CAPTURE_VCD_NOTES_H
 #define TW_TDL_CAPTURE_VCD_NOTES_H
 

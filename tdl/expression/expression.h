@@ -1,5 +1,6 @@
-/* The one expression language, of filters, assertions and descriptions. docs/expressions.md has its
- * grammar. Whoever uses it says what the names mean, and gives each a slot for its value. */
+/* The one expression language, of filters, assertions and descriptions.
+ * docs/reference/expressions.md has its grammar. Whoever uses it says what the names mean, and
+ * gives each a slot for its value. */
 #ifndef TW_TDL_EXPRESSION_EXPRESSION_H
 #define TW_TDL_EXPRESSION_EXPRESSION_H
 

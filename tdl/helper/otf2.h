@@ -1,4 +1,4 @@
-/* What reading and writing OTF2 share. docs/formats.md explains the names. */
+/* What reading and writing OTF2 share. docs/guide/formats.md explains the names. */
 #ifndef TW_TDL_HELPER_OTF2_H
 #define TW_TDL_HELPER_OTF2_H
 

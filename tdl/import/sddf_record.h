@@ -1,6 +1,6 @@
 /* What the records of an SDDF file mean, which only their names and those of their fields tell.
- * docs/formats.md has the rules. The ASCII and the binary reader both hand their records here.
- * All texts must last as long as the import. */
+ * docs/guide/formats.md has the rules. The ASCII and the binary reader both hand their records
+ * here. All texts must last as long as the import. */
 #ifndef TW_TDL_IMPORT_SDDF_RECORD_H
 #define TW_TDL_IMPORT_SDDF_RECORD_H
 

@@ -1,4 +1,4 @@
-/* A description of a file, compiled to a flat list of steps. docs/tdl-reference.md has the
+/* A description of a file, compiled to a flat list of steps. docs/reference/tdl.md has the
  * language. */
 #ifndef TW_TDL_LANGUAGE_PROGRAM_H
 #define TW_TDL_LANGUAGE_PROGRAM_H

@@ -1,4 +1,5 @@
-/* The blocks that a live feed has besides those of a file. docs/protocols.md explains them. */
+/* The blocks that a live feed has besides those of a file. docs/reference/protocols.md explains
+ * them. */
 #ifndef TW_TDL_LIVE_STREAM_H
 #define TW_TDL_LIVE_STREAM_H
 

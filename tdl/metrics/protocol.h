@@ -1,5 +1,6 @@
 /* What a recording and the clients that measure in it tell each other, over a local socket. Each
- * message is its size in four bytes, a type and its fields; docs/protocols.md lists them. */
+ * message is its size in four bytes, a type and its fields; docs/reference/protocols.md lists
+ * them. */
 #ifndef TW_TDL_METRICS_PROTOCOL_H
 #define TW_TDL_METRICS_PROTOCOL_H
 

@@ -1,5 +1,5 @@
 /* What an evaluator tells the ledger of one measurement: a run of entries, each a type and its
- * fields. docs/protocols.md lists them. */
+ * fields. docs/reference/protocols.md lists them. */
 #ifndef TW_TDL_METRICS_REPORT_H
 #define TW_TDL_METRICS_REPORT_H
 

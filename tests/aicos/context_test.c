@@ -67,7 +67,8 @@ static void only_members_that_follow_the_grammar_are_passed_on(void **state)
     assert_string_equal(identity.other_state + 1, text);
 }
 
-/* The keys are those of the workflow's identifier, its name and a step, by docs/protocols.md. */
+/* The keys are those of the workflow's identifier, its name and a step, by
+ * docs/reference/protocols.md. */
 static void our_state_of_version_1_is_kept_and_a_newer_one_is_replaced(void **state)
 {
     (void)state;

@@ -205,7 +205,7 @@ test_an_empty_trace_gets_a_picture_and_bad_input_leaves_the_old_one() {
 
 test_the_examples_of_the_manual_run() {
     tool bench/stencil run.twt 6 2000 >/dev/null
-    awk '/^```/ { is_shell = /sh/; next } is_shell' "$ROOT/docs/charts.md" >page.sh
+    awk '/^```/ { is_shell = /sh/; next } is_shell' "$ROOT/docs/guide/charts.md" >page.sh
     exits 0 bash -e page.sh
     mapfile -t pictures < <(grep -oP -- '-o \K\S+' page.sh)
     same "$(find "${pictures[@]}" -size +2k | wc -l)" 7

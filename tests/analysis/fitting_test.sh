@@ -88,7 +88,7 @@ test_a_model_of_one_job_predicts_one_job() {
 # A round has the time of its slowest thread, which the mean of a fetch would miss by a tenth.
 test_the_example_fitted_to_one_run_predicts_another() {
     cp "$ROOT"/examples/forkjoin/* .
-    awk '/^```/ { is_shell = /sh/; next } is_shell' "$ROOT/docs/fitting.md" >page.sh
+    awk '/^```/ { is_shell = /sh/; next } is_shell' "$ROOT/docs/guide/fitting.md" >page.sh
     exits 0 bash -e page.sh
     # A stall in only one of the runs is no fault of the model's.
     for seed in 2 3 4 5; do

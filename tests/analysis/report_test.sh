@@ -182,7 +182,7 @@ test_a_page_says_what_was_lost_and_quotes_only_source_files() {
 
 test_a_command_file_gives_what_the_commands_give_one_by_one() {
     tool bench/stencil run.twt 4 1e4 >/dev/null
-    diff "$ROOT/tests/samples/version-1.commands" <(sed -n '/^# What every nightly/,/^```/p' "$ROOT/docs/reports.md" | sed '$d')
+    diff "$ROOT/tests/samples/version-1.commands" <(sed -n '/^# What every nightly/,/^```/p' "$ROOT/docs/guide/reports.md" | sed '$d')
     sed 's/$/\r/' "$ROOT/tests/samples/version-1.commands" >all.commands
     tickwire batch all.commands run.twt >printed
     window=(--from 1us --to 1ms)

@@ -14,8 +14,8 @@ gives() {
 }
 
 test_the_manual_is_right() {
-    sed -n '/^(\* Takes/,/^END_FUNCTION_BLOCK/p' "$ROOT/docs/rules.md" | cmp - "$sample"
-    same "$(tickwire rules eval "$sample" queue=5 --explain)" "$(sed -n '/^variable  value/,/^size.2/p' "$ROOT/docs/rules.md")"
+    sed -n '/^(\* Takes/,/^END_FUNCTION_BLOCK/p' "$ROOT/docs/guide/rules.md" | cmp - "$sample"
+    same "$(tickwire rules eval "$sample" queue=5 --explain)" "$(sed -n '/^variable  value/,/^size.2/p' "$ROOT/docs/guide/rules.md")"
     same "$(tickwire rules eval "$sample" queue=5 --json | jq -c .)" '{"batch":14}'
     same "$(tickwire rules eval "$sample" queue=5 --json --explain | jq -c '[.degrees.queue.long, .rules[].strength]')" '[0.25,0.75,0.25]'
     tr 'a-z\n' 'A-Z\r' <"$sample" | sed '1s/^/\xEF\xBB\xBF/; s/;/ \/* c *\//g' >saved.fcl

@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2317 # 'each' calls the inner functions
 # One build is enough: each of these starts the command some hundred times.
-# What the head of docs/commands.md promises of all commands.
-REFERENCE=$ROOT/docs/commands.md
+# What the head of docs/reference/commands.md promises of all commands.
+REFERENCE=$ROOT/docs/reference/commands.md
 SAMPLE=$ROOT/tests/samples/version-1
 
 # each FUNCTION: calls it with the words of each command's name.
@@ -160,7 +160,7 @@ test_every_key_is_documented_and_tells_its_unit() {
     list_keys >keys
     contains keys "tw_json_ns duration_ns"
     # shellcheck disable=SC2016 # the quotes are Markdown's
-    cat "$ROOT"/docs/*.md | grep -oE '`\w+`' | tr -d '`' >documented
+    cat "$ROOT"/docs/*.md "$ROOT"/docs/*/*.md | grep -oE '`\w+`' | tr -d '`' >documented
     same "$(awk 'FILENAME == "documented" { known[$1]; next }
         !($2 in known || $2 "_ns" in known) { print "no page has", $2 }
         $1 ~ /_(ns|ticks)$/ && $2 !~ /_ns$/ || $2 ~ /[A-Z]|percent|_(ps|us|ms|s|seconds|kb|mb)$/ { print "misnamed:", $2 }

@@ -7,7 +7,7 @@ test_the_rules_beat_every_fixed_policy_and_nearly_match_the_best_in_each_phase()
     same "$(sort -u policies.txt | wc -l) $(wc -l <fixed.txt)" "42 42"
     # The manual's rows are this run's.
     # shellcheck disable=SC2016 # these are Markdown's fences
-    sed -n '/^```text$/,/^```$/ { /^[`.]/!p }' "$ROOT/docs/adaptive-io.md" >expected
+    sed -n '/^```text$/,/^```$/ { /^[`.]/!p }' "$ROOT/docs/tutorials/adaptive-io.md" >expected
     contains expected "Adaptive, against the best"
     same "$(grep -vxFf out expected || true)" ""
     same "$(events 'map(select(.name == "stripe_kib").parameters.value) | unique')" "[8,256]"

@@ -33,26 +33,26 @@ follow() {
 }
 
 test_the_tutorial_runs() {
-    follow tutorial.md
+    follow tutorials/first-chart.md
     contains out "Merge"
     [ -s sort.svg ] && [ -s sort.pdf ]
     contains sort.html "sort.c:"
 }
 
 test_the_pages_on_statistics_run() {
-    follow statistics.md
+    follow guide/statistics.md
     rm page.sh
-    follow compare.md
+    follow guide/compare.md
 }
 
 test_the_page_on_steering_runs() {
-    follow steering.md
+    follow guide/steering.md
 }
 
 test_the_pages_on_measuring_run() {
-    follow measuring.md
+    follow guide/measuring.md
     rm page.sh
-    follow metrics.md
+    follow guide/metrics.md
 }
 
 # The program counts its own evaluations, and each round is one MPI_Allreduce on every rank.
@@ -87,9 +87,9 @@ application numeric.pa_integrate;numeric.Service.mpiIntegrate"
 }
 
 test_the_page_on_workflows_runs() {
-    follow workflows.md
+    follow guide/workflows.md
     rm page.sh
-    follow requests.md
+    follow guide/requests.md
 }
 
 allow_mpirun() {
@@ -98,16 +98,16 @@ allow_mpirun() {
 
 test_the_tutorial_of_mpi_runs_and_finds_the_bottleneck() {
     allow_mpirun
-    follow bottleneck.md
+    follow tutorials/bottleneck.md
     contains out "add_source (heat.c:22) on rank 0"
     same "$(grep '^middle' out | uniq -c | awk '{ print $1 }')" 8
 }
 
 test_the_pages_on_runs_run() {
     allow_mpirun
-    follow runs.md
+    follow guide/runs.md
     rm page.sh
-    follow scaling.md
+    follow guide/scaling.md
 }
 
 # Where the two cross depends on the computer; how often they pass data does not.
@@ -134,7 +134,7 @@ released() {
 test_the_case_study_runs_and_shows_the_blocked_send() {
     allow_mpirun
     ln -s "$ROOT/examples" examples
-    follow case-study.md
+    follow tutorials/case-study.md
     cd study || return
     [ -s coarse.png ] && [ -s refined.png ] && [ -s model.png ]
     for file in *.[ch]; do cmp "$file" "$ROOT/examples/raytracer/$file"; done
@@ -148,20 +148,20 @@ test_the_case_study_runs_and_shows_the_blocked_send() {
 }
 
 test_the_tutorial_of_tdl_runs() {
-    follow tdl.md
+    follow tutorials/describing.md
     contains expected "value=300"
     xmllint --noout rtos.svg
 }
 
 test_the_example_of_assertions_runs() {
-    follow assertions.md
+    follow guide/assertions.md
     same "$(xmllint --xpath 'count(//testcase/failure)' report.xml)" 1
 }
 
 # RUNS=200, with TEST_SECONDS=600, gives the figure in the manual.
 test_the_recipe_for_ci_keeps_its_verdicts_under_load() {
     ln -s "$ROOT/examples" examples
-    follow validation.md
+    follow guide/validation.md
     cd race || return
     xmllint --noout model-check/report.xml model-check/run.svg
     mv histogram racy

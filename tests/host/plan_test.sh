@@ -31,9 +31,9 @@ run_page() {
 
 test_the_pages_show_what_the_commands_print() {
     mkdir rig buying stale
-    (cd rig && run_page "$ROOT/docs/rig.md")
-    (cd buying && run_page "$ROOT/docs/buying.md")
-    sed 's/^Boards  2 /Boards  3 /' "$ROOT/docs/buying.md" >stale.md
+    (cd rig && run_page "$ROOT/docs/hardware/rig.md")
+    (cd buying && run_page "$ROOT/docs/hardware/buying.md")
+    sed 's/^Boards  2 /Boards  3 /' "$ROOT/docs/hardware/buying.md" >stale.md
     if (cd stale && run_page ../stale.md 2>/dev/null); then
         fail "a stale page passes"
     fi
@@ -41,7 +41,7 @@ test_the_pages_show_what_the_commands_print() {
 
 test_the_guide_has_the_clock_errors_of_the_plans() {
     # shellcheck disable=SC2016 # the backquotes are Markdown's
-    sed -n 's/^| `\([0-9]*m\)` | \(.*\) ns | \(.*\) ns |$/\1 [\2,\3]/p' "$ROOT/docs/buying.md" >rows
+    sed -n 's/^| `\([0-9]*m\)` | \(.*\) ns | \(.*\) ns |$/\1 [\2,\3]/p' "$ROOT/docs/hardware/buying.md" >rows
     same "$(wc -l <rows)" 5
     while read -r cable figures; do
         same "$("${cluster[@]}" --cable "$cable" --json | jq -c '[.probes[1].cable_ns, .cable_error_ns]')" \

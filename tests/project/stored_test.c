@@ -10,7 +10,7 @@
 
 #include <unistd.h>
 
-/* It was written from docs/trace-format.md alone, with none of the project's code. */
+/* It was written from docs/reference/trace-format.md alone, with none of the project's code. */
 static struct tw_trace *open_sample(void)
 {
     struct tw_trace *trace =

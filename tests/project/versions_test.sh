@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # One build is enough.
-# What docs/versions.md promises. No file in tests/samples may change; a new version adds its own.
+# What docs/reference/versions.md promises. No file in tests/samples may change; a new version adds its own.
 SAMPLE=$ROOT/tests/samples/version-1
 export PROBE=soft
 

@@ -1,5 +1,5 @@
 /* Version 1 of what agents and collectors say, in bytes that were put together by
- * docs/protocols.md; and the spool's layout. The sanitised build is enough. */
+ * docs/reference/protocols.md; and the spool's layout. The sanitised build is enough. */
 #include "base/wire/door.h"
 #include "base/wire/steering.h"
 #include "base/wire/tick.h"

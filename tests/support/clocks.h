@@ -17,7 +17,7 @@ enum {
     COMPUTERS = 4 /* the first is the collector's */
 };
 
-/* Its rate wanders as fast and as far as docs/time.md allows. */
+/* Its rate wanders as fast and as far as docs/guide/time.md allows. */
 struct crystal {
     int64_t whole_ns;
     double fraction_ns;

@@ -134,7 +134,7 @@ test_ways_to_name_pins() {
     refuses "has the bits 7 to 4 only" tickwire info in.vcd --pins 'strobe=clk,data=up[3]'
 }
 
-# By docs/protocols.md, on 8 pins: 20 and 24 begin and end point 1, and 44 marks point 2. Writer n
+# By docs/reference/protocols.md, on 8 pins: 20 and 24 begin and end point 1, and 44 marks point 2. Writer n
 # announces itself with 2 and then 5 for n = 0, or 18 and then 5 for n = 1.
 test_words_are_decoded_by_writer() {
     port 5 44 2 5 20 18 5 20 44 24 2 5 24
@@ -203,9 +203,9 @@ test_tables() {
     contains err "line 4: this row has too few cells"
 }
 
-# on_pins PROGRAM ARGUMENT...: captures it in run.vcd, as docs/captures.md says.
+# on_pins PROGRAM ARGUMENT...: captures it in run.vcd, as docs/guide/captures.md says.
 on_pins() {
-    sed -n '/^\[rig\]/,/^pace/p' "$ROOT/docs/captures.md" >pins.rig
+    sed -n '/^\[rig\]/,/^pace/p' "$ROOT/docs/guide/captures.md" >pins.rig
     ASAN_OPTIONS=verify_asan_link_order=0 "$PREFIX/tests/programs/analyser" run.vcd \
         tickwire record --probe external --rig pins.rig -- "$@"
 }
