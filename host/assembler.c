@@ -4,9 +4,6 @@
 #include "host/assembler_parts.h"
 #include "tdl/port/points.h"
 
-/* A child's events wait this long, in the trace's time, for its parent's fork to arrive. */
-static const int64_t fork_patience_ns = 500000000;
-
 enum {
     SHORTCUTS = 2048,
     RUN_EVENTS = 512,
@@ -46,18 +43,12 @@ void tw_assembler_free(struct tw_assembler *assembler)
     free(assembler);
 }
 
-static uint32_t port_of(const struct tw_assembler *assembler,
-                        const struct tw_assembler_stream *stream)
-{
-    return (uint32_t)(stream - assembler->streams.items);
-}
-
 static void append(struct tw_assembler *assembler, struct tw_assembler_stream *stream,
                    struct tw_event record)
 {
     if (stream->location == TW_NONE) {
         stream->location = tw_registry_define_location(assembler->registry, assembler->agent,
-                                                       port_of(assembler, stream));
+                                                       tw_assembler_port(assembler, stream));
         assembler->failed |= stream->location == TW_NONE;
         assembler->totals->locations++;
     }
@@ -117,60 +108,6 @@ static void add_hold(struct tw_assembler *assembler, struct tw_assembler_stream 
                              .value_count = TW_COUNT(hold)});
 }
 
-static void add_fork(struct tw_assembler *assembler, struct tw_assembler_stream *stream,
-                     int64_t global_ns, uint64_t serial)
-{
-    const struct tw_stack *stack = tw_assembler_stack(assembler, stream);
-    struct tw_assembler_fork fork = {serial, global_ns, {0}};
-    if (!TW_EXTEND(&fork.open_points, stack->count) || !TW_PUSH(&stream->forks, fork)) {
-        TW_FREE(&fork.open_points);
-        assembler->failed = true;
-    }
-    for (size_t i = 0; i < fork.open_points.count; i++)
-        fork.open_points.items[i] = stack->items[i].point;
-}
-
-static void add_anchor(struct tw_assembler *assembler, struct tw_assembler_stream *stream,
-                       int64_t global_ns, uint64_t token)
-{
-    const uint64_t key[] = {port_of(assembler, stream), token};
-    const uint32_t index = tw_intern(&assembler->anchor_keys, key, sizeof key);
-    if (index == TW_NONE || !TW_EXTEND(&assembler->anchors, (size_t)index + 1))
-        assembler->failed = true;
-    else
-        assembler->anchors.items[index] =
-            (struct tw_assembler_anchor){global_ns, tw_assembler_stack(assembler, stream)->count};
-}
-
-/* Ends what began after the anchor. A child may jump to an anchor of its parent's; inherited
- * activities have lost their times, so there the depth decides. */
-static void unwind(struct tw_assembler *assembler, struct tw_assembler_stream *stream,
-                   int64_t global_ns, uint64_t token)
-{
-    uint32_t port = port_of(assembler, stream);
-    uint32_t index = TW_NONE;
-    bool is_own = true;
-    while (port != TW_NONE && assembler->streams.items[port].seen) {
-        const uint64_t key[] = {port, token};
-        index = tw_interner_find(&assembler->anchor_keys, key, sizeof key);
-        if (index != TW_NONE)
-            break;
-        port = assembler->streams.items[port].owner.parent_port;
-        is_own = false;
-    }
-    if (index >= assembler->anchors.count)
-        return;
-    const struct tw_assembler_anchor anchor = assembler->anchors.items[index];
-    const struct tw_stack *stack = tw_assembler_stack(assembler, stream);
-    for (size_t depth = stack->count; depth > 0; depth--) {
-        const struct tw_frame frame = stack->items[depth - 1];
-        if (is_own ? frame.begin <= anchor.global_ns : depth <= anchor.depth)
-            break;
-        append(assembler, stream,
-               (struct tw_event){.time = global_ns, .kind = TW_KIND_END, .point = frame.point});
-    }
-}
-
 /* A thread that has not ended vanishes only with its process. */
 static void note_vanishing(struct tw_assembler *assembler, struct tw_assembler_stream *stream,
                            int64_t global_ns)
@@ -228,13 +165,13 @@ static void add_control(struct tw_assembler *assembler, struct tw_assembler_stre
         add_hold(assembler, stream, global_ns, values);
         break;
     case TW_CONTROL_FORK:
-        add_fork(assembler, stream, global_ns, values[0]);
+        tw_assembler_add_fork(assembler, stream, global_ns, values[0]);
         break;
     case TW_CONTROL_ANCHOR:
-        add_anchor(assembler, stream, global_ns, values[0]);
+        tw_assembler_add_anchor(assembler, stream, global_ns, values[0]);
         break;
     case TW_CONTROL_UNWIND:
-        unwind(assembler, stream, global_ns, values[0]);
+        tw_assembler_unwind(assembler, stream, global_ns, values[0]);
         break;
     case TW_CONTROL_THREAD_END:
         end_stream(assembler, stream, global_ns);
@@ -379,8 +316,8 @@ static void choose_era(struct tw_assembler *assembler, const struct tw_assembler
     assembler->era_loads = process->loads.count;
 }
 
-static void add_events(struct tw_assembler *assembler, struct tw_assembler_stream *stream,
-                       const struct tw_batch *batch)
+void tw_assembler_add_events(struct tw_assembler *assembler, struct tw_assembler_stream *stream,
+                             const struct tw_batch *batch)
 {
     if (!assembler->shortcuts)
         assembler->shortcuts = calloc(SHORTCUTS, sizeof *assembler->shortcuts);
@@ -409,57 +346,6 @@ static void add_events(struct tw_assembler *assembler, struct tw_assembler_strea
     }
 }
 
-/* The fork that made this stream, or one of its parent's after that; NULL if neither has come. */
-static struct tw_assembler_fork *find_fork(const struct tw_assembler *assembler,
-                                           const struct tw_assembler_stream *stream)
-{
-    const struct tw_assembler_stream *parent = &assembler->streams.items[stream->owner.parent_port];
-    size_t at = parent->forks.count;
-    while (at > 0 && parent->forks.items[at - 1].serial >= stream->owner.parent_fork)
-        at--;
-    return at < parent->forks.count ? &parent->forks.items[at] : NULL;
-}
-
-static void begin_child(struct tw_assembler *assembler, struct tw_assembler_stream *stream,
-                        struct tw_assembler_fork *fork)
-{
-    stream->begun = true;
-    if (fork && fork->serial == stream->owner.parent_fork) {
-        for (size_t i = 0; i < fork->open_points.count; i++)
-            append(assembler, stream,
-                   (struct tw_event){.time = TW_MIN(fork->global_ns, stream->first_ns),
-                                     .kind = TW_KIND_INHERIT,
-                                     .point = fork->open_points.items[i]});
-        TW_FREE(&fork->open_points);
-    }
-    struct tw_batch batch = {0};
-    struct tw_cursor waiting = tw_cursor_over(stream->waiting.bytes, stream->waiting.size);
-    assembler->failed |= stream->waiting.failed;
-    while (waiting.left > 0 && !assembler->failed) {
-        assembler->failed |= !tw_batch_read(&waiting, &batch);
-        add_events(assembler, stream, &batch);
-    }
-    tw_batch_free(&batch);
-    tw_buffer_free(&stream->waiting);
-}
-
-/* A child's events can come first when it is on another board than its parent. */
-static void begin_children(struct tw_assembler *assembler, bool at_end)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < assembler->waiting_ports.count; i++) {
-        const uint32_t port = assembler->waiting_ports.items[i];
-        struct tw_assembler_stream *stream = &assembler->streams.items[port];
-        struct tw_assembler_fork *fork = find_fork(assembler, stream);
-        if (fork || at_end || assembler->latest_ns - stream->first_ns > fork_patience_ns)
-            begin_child(assembler, stream, fork);
-        else
-            assembler->waiting_ports.items[kept++] = port;
-    }
-    assembler->waiting_ports.count = kept;
-}
-
-/* Waiting ports are kept in order, so that a parent begins before its child. */
 static bool open_stream(struct tw_assembler *assembler, const struct tw_batch *batch)
 {
     const struct tw_port_owner *owner =
@@ -476,16 +362,7 @@ static bool open_stream(struct tw_assembler *assembler, const struct tw_batch *b
         .last_ns = -TW_TIME_MAX,
         .alive_ns = -TW_TIME_MAX,
     };
-    if (owner->parent_port == TW_NONE)
-        return true;
-    if (!TW_PUSH(&assembler->waiting_ports, batch->port))
-        return false;
-    uint32_t *ports = assembler->waiting_ports.items;
-    size_t at = assembler->waiting_ports.count - 1;
-    for (; at > 0 && ports[at - 1] > batch->port; at--)
-        ports[at] = ports[at - 1];
-    ports[at] = batch->port;
-    return true;
+    return owner->parent_port == TW_NONE || tw_assembler_await_parent(assembler, batch->port);
 }
 
 bool tw_assembler_add(struct tw_assembler *assembler, const struct tw_batch *batch)
@@ -498,10 +375,10 @@ bool tw_assembler_add(struct tw_assembler *assembler, const struct tw_batch *bat
     struct tw_assembler_stream *stream = &assembler->streams.items[batch->port];
     assembler->latest_ns = TW_MAX(assembler->latest_ns, batch->events.items[0].global_ns);
     if (stream->begun)
-        add_events(assembler, stream, batch);
+        tw_assembler_add_events(assembler, stream, batch);
     else
         tw_batch_write(&stream->waiting, batch);
-    begin_children(assembler, false);
+    tw_assembler_begin_children(assembler, false);
     return !assembler->failed && !assembler->switches->failed;
 }
 
@@ -533,7 +410,7 @@ static int64_t process_end_ns(const struct tw_assembler *assembler,
 /* The threads that still ran when their process ended, ended with it. */
 bool tw_assembler_finish(struct tw_assembler *assembler)
 {
-    begin_children(assembler, true);
+    tw_assembler_begin_children(assembler, true);
     count_silent_ports(assembler);
     for (size_t i = 0; i < assembler->streams.count; i++) {
         struct tw_assembler_stream *stream = &assembler->streams.items[i];
@@ -558,7 +435,7 @@ static void cut_stream(struct tw_assembler *assembler, struct tw_assembler_strea
 bool tw_assembler_cut(struct tw_assembler *assembler, int64_t from_ns, int64_t to_ns,
                       bool outlived_spool)
 {
-    begin_children(assembler, true);
+    tw_assembler_begin_children(assembler, true);
     for (size_t i = 0; i < assembler->streams.count; i++) {
         struct tw_assembler_stream *stream = &assembler->streams.items[i];
         const int64_t end_ns = TW_MIN(process_end_ns(assembler, stream), to_ns);

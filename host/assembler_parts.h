@@ -61,6 +61,12 @@ struct tw_assembler {
     struct tw_assembler_shortcut *shortcuts; /* by code; NULL when it is not at work */
 };
 
+static inline uint32_t tw_assembler_port(const struct tw_assembler *assembler,
+                                         const struct tw_assembler_stream *stream)
+{
+    return (uint32_t)(stream - assembler->streams.items);
+}
+
 static inline const struct tw_stack *tw_assembler_stack(const struct tw_assembler *assembler,
                                                         const struct tw_assembler_stream *stream)
 {
@@ -70,6 +76,21 @@ static inline const struct tw_stack *tw_assembler_stack(const struct tw_assemble
 /* It gives the record its location and its clock error. */
 void tw_assembler_append(struct tw_assembler *assembler, struct tw_assembler_stream *stream,
                          struct tw_event record);
+
+void tw_assembler_add_events(struct tw_assembler *assembler, struct tw_assembler_stream *stream,
+                             const struct tw_batch *batch);
+
+/* For a TW_CONTROL_FORK, a TW_CONTROL_ANCHOR and a TW_CONTROL_UNWIND. */
+void tw_assembler_add_fork(struct tw_assembler *assembler, struct tw_assembler_stream *stream,
+                           int64_t global_ns, uint64_t serial);
+void tw_assembler_add_anchor(struct tw_assembler *assembler, struct tw_assembler_stream *stream,
+                             int64_t global_ns, uint64_t token);
+void tw_assembler_unwind(struct tw_assembler *assembler, struct tw_assembler_stream *stream,
+                         int64_t global_ns, uint64_t token);
+
+/* A child's batches wait until its parent's fork has come, or for half a second, or to the end. */
+bool tw_assembler_await_parent(struct tw_assembler *assembler, uint32_t port);
+void tw_assembler_begin_children(struct tw_assembler *assembler, bool at_end);
 
 /* For a TW_CONTROL_SPAN, with its values; and for a TW_CONTROL_STATE. */
 void tw_assembler_follow_span(struct tw_assembler *assembler, struct tw_assembler_stream *stream,
