@@ -37,6 +37,14 @@ const struct tw_anomaly_kind tw_anomaly_kinds[TW_ANOMALIES] = {
                          "not report them; --wrap auto,gomp runs it on LLVM's, which its computer "
                          "must have (libomp5)",
                          false},
+    [TW_ANOMALY_DEEP_OPENMP] = {"deep_openmp",
+                                "a process had more than 128 OpenMP constructs in each other, and "
+                                "the inner ones were left out",
+                                true},
+    [TW_ANOMALY_HIGH_DESCRIPTOR] =
+        {"high_descriptors",
+         "a process had a file with a descriptor above 65,535, and the calls on that were left out",
+         true},
     [TW_ANOMALY_NO_ROOM] = {"refusals",
                             "a process, thread, library or agent found no room and was left out "
                             "(see --spool-size and ulimit -v)",

@@ -105,6 +105,8 @@ bool tw_libraries_read(struct tw_libraries *libraries, uint32_t process, struct 
     anomalies->counts[TW_ANOMALY_NO_MPI_WRAPPER] += kind == TW_LIBRARY_NO_MPI_WRAPPER;
     anomalies->counts[TW_ANOMALY_NO_OPENMP_WRAPPER] += kind == TW_LIBRARY_NO_OPENMP_WRAPPER;
     anomalies->counts[TW_ANOMALY_GOMP] += kind == TW_LIBRARY_GOMP;
+    anomalies->counts[TW_ANOMALY_DEEP_OPENMP] += kind == TW_LIBRARY_DEEP_OPENMP;
+    anomalies->counts[TW_ANOMALY_HIGH_DESCRIPTOR] += kind == TW_LIBRARY_HIGH_DESCRIPTOR;
     return true;
 }
 

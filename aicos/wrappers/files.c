@@ -78,9 +78,12 @@ void tw_file_add_character(int descriptor, enum tw_file_operation operation)
 
 static void set_file(int descriptor, unsigned file)
 {
-    if (descriptor < FIRST_DESCRIPTOR || descriptor >= DESCRIPTORS_MAX ||
-        file_of(descriptor) == file || !is_owner())
+    if (descriptor < FIRST_DESCRIPTOR || file_of(descriptor) == file || !is_owner())
         return;
+    if (descriptor >= DESCRIPTORS_MAX) {
+        tw_wrapper_report_excess(TW_LIBRARY_HIGH_DESCRIPTOR);
+        return;
+    }
     note_characters(descriptor);
     descriptors[descriptor].file = file;
     unsigned end = descriptors_end;
@@ -155,8 +158,8 @@ void tw_file_end_open(struct tw_file_call call, int descriptor)
 {
     const int saved_errno = errno;
     struct stat status;
-    if (call.is_recorded && descriptor >= FIRST_DESCRIPTOR && descriptor < DESCRIPTORS_MAX &&
-        fstat(descriptor, &status) == 0 && !S_ISDIR(status.st_mode))
+    if (call.is_recorded && descriptor >= FIRST_DESCRIPTOR && fstat(descriptor, &status) == 0 &&
+        !S_ISDIR(status.st_mode))
         call.file = number_file(descriptor);
     set_file(descriptor, call.file);
     tw_file_end(call, TW_FILE_OPEN, call.file != 0 ? 0 : -1);

@@ -42,6 +42,8 @@ static void push(const struct tw_point_ *point, struct frame frame)
     if (depth < DEPTH_MAX) {
         frame.begun = point ? tw_wrapper_begin(point) : 0;
         frames[depth] = frame;
+    } else if (point) {
+        tw_wrapper_report_excess(TW_LIBRARY_DEEP_OPENMP);
     }
     depth++;
 }

@@ -129,6 +129,16 @@ void tw_wrapper_announce(enum tw_library_notice kind, const char *text, const ui
         runtime->announce(kind, text, numbers, count);
 }
 
+void tw_wrapper_report_excess(enum tw_library_notice kind)
+{
+    static atomic_uint reported;
+    const unsigned bit = 1U << kind;
+    const int saved_errno = errno;
+    if (!(reported & bit) && !(atomic_fetch_or(&reported, bit) & bit))
+        tw_wrapper_announce(kind, "", NULL, 0);
+    errno = saved_errno;
+}
+
 static bool only_starts_others(const char *command)
 {
     static const char *const launchers[] = {

@@ -19,6 +19,9 @@ extern TW_PER_THREAD unsigned tw_wrapper_depth;
 /* Joins the recording, if that has not been done. False if there is no runtime. */
 bool tw_wrapper_attach(void);
 
+/* Tells the collector that a limit has been passed, the first time only. It keeps errno. */
+void tw_wrapper_report_excess(enum tw_library_notice kind);
+
 /* For a program that does not carry the runtime. Not safe in a signal handler. */
 void tw_wrapper_load_runtime(void);
 

@@ -28,6 +28,9 @@ enum tw_library_notice {
     TW_LIBRARY_NO_MPI_WRAPPER,
     TW_LIBRARY_NO_OPENMP_WRAPPER,
     TW_LIBRARY_GOMP,
+    /* A process has gone beyond a limit of the wrappers. It says so once. */
+    TW_LIBRARY_DEEP_OPENMP,
+    TW_LIBRARY_HIGH_DESCRIPTOR,
 };
 
 /* A message's values on a port. Those that are most often zero come last, where they cost nothing.
@@ -38,7 +41,6 @@ enum tw_short_message_value {
     TW_SHORT_BYTES,
     TW_SHORT_REQUEST,
     TW_SHORT_COMMUNICATOR,
-    TW_SHORT_VALUES,
 };
 
 #endif

@@ -103,6 +103,68 @@ test_openmp_with_gcc_needs_llvms_library_and_says_so() {
     check_team
 }
 
+test_openmp_that_is_nested_too_deeply_is_reported() {
+    cat >deep.c <<'END'
+#include <stdlib.h>
+static void descend(int levels)
+{
+#pragma omp task if (0)
+    if (levels > 1)
+        descend(levels - 1);
+}
+int main(int argc, char **argv)
+{
+#pragma omp parallel num_threads(1)
+    descend(atoi(argv[argc - 1]));
+}
+END
+    TICKWIRE_CC=clang tickwire cc --marks-only -fopenmp deep.c
+    local levels expected
+    for expected in '127 [null,true]' '128 ["1",false]' '5000 ["1",false]'; do
+        levels=${expected% *}
+        exits 0 record --wrap openmp -- ./a.out "$levels"
+        same "$levels $(info '[.properties.deep_openmp, .complete]')" "$expected"
+        same "$(all_counts)" "omp parallel=1 omp task=127"
+    done
+    contains err "more than 128 OpenMP constructs"
+}
+
+# Few computers allow so many descriptors, so a library behind the wrappers makes them up.
+test_a_descriptor_that_is_too_high_is_reported() {
+    cat >high.c <<'END'
+#include <sys/syscall.h>
+#include <unistd.h>
+static int real, copy = -1;
+int dup2(int descriptor, int target)
+{
+    real = descriptor;
+    return copy = target;
+}
+ssize_t write(int descriptor, const void *bytes, size_t size)
+{
+    return syscall(SYS_write, descriptor == copy ? real : descriptor, bytes, size);
+}
+END
+    cat >app.c <<'END'
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+int main(int argc, char **argv)
+{
+    int file = open("data", O_WRONLY | O_CREAT, 0600);
+    return write(file, "a", 1) + write(dup2(file, atoi(argv[argc - 1])), "bc", 2) != 3;
+}
+END
+    cc -shared -fPIC high.c -o high.so
+    tickwire cc app.c "$PWD/high.so"
+    local expected
+    for expected in '65535 3 [null,true]' '65536 1 ["1",false]' '2147483647 1 ["1",false]'; do
+        exits 0 record -- ./a.out "${expected%% *}"
+        same "$(stats '.files[0].written_bytes') $(info '[.properties.high_descriptors, .complete]')" "${expected#* }"
+    done
+    contains err "a descriptor above 65,535"
+}
+
 test_files_have_their_bytes_and_calls_keep_errno() {
     cat >files.c <<'END'
 #include <errno.h>
