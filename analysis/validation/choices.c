@@ -4,7 +4,8 @@
 
 enum {
     KEPT_TURNS = 2,
-    LIVE_TURNS_MAX = 64, /* behind which what is still due is missing */
+    LIVE_TURNS_MAX = 64,       /* behind which what is still due is missing */
+    DOUBTFUL_TURNS_MAX = 1024, /* the same, while the clocks' error may yet bring it */
 };
 
 struct search {
@@ -164,11 +165,23 @@ bool tw_choice_is_ready(struct tw_validator *validator, const struct tw_choice *
     return is_ready;
 }
 
-static void retire_old_turns(struct tw_validator *validator, struct tw_slot *slot)
+/* False while the oldest turn is to wait for what it lacks. */
+static bool gives_up(struct tw_validator *validator, const struct tw_slot *slot,
+                     const struct tw_stamp *begin)
+{
+    const bool may_come = begin->time - slot->oldest->newer->first_begin.time < validator->patience;
+    if (slot->live < (may_come ? DOUBTFUL_TURNS_MAX : LIVE_TURNS_MAX))
+        return false;
+    validator->traits[slot->oldest->container].is_outrun |= may_come;
+    return true;
+}
+
+static void retire_old_turns(struct tw_validator *validator, struct tw_slot *slot,
+                             const struct tw_stamp *begin)
 {
     while (slot->live >= KEPT_TURNS && slot->oldest && slot->oldest->newer &&
            slot->oldest->running == 0 &&
-           (slot->live >= LIVE_TURNS_MAX || tw_run_is_satisfied(validator, slot->oldest))) {
+           (tw_run_is_satisfied(validator, slot->oldest) || gives_up(validator, slot, begin))) {
         struct tw_run *turn = slot->oldest;
         slot->oldest = turn->newer;
         slot->oldest->older = NULL;
@@ -207,7 +220,7 @@ static struct tw_run *open_turn(struct tw_validator *validator, struct tw_run *r
                                 const struct tw_stamp *begin)
 {
     struct tw_slot *slot = tw_slot_of(run, site);
-    retire_old_turns(validator, slot);
+    retire_old_turns(validator, slot, begin);
     struct tw_run *turn = tw_run_new(validator, site);
     if (!turn)
         return NULL;

@@ -81,6 +81,10 @@ bool tw_is_ambiguous(const struct tw_validator *validator, uint32_t site)
 
 static const char *find_ambiguity(const struct tw_validator *validator, uint32_t site)
 {
+    for (uint32_t around = site; around != TW_NONE; around = validator->sites[around].parent) {
+        if (validator->traits[around].is_outrun)
+            return ", but its loop turns too fast for these clocks";
+    }
     return tw_is_ambiguous(validator, site) ? ambiguous : NULL;
 }
 

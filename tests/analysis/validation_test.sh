@@ -235,6 +235,24 @@ test_an_event_that_fits_two_turns_proves_nothing() {
     finds 1 premature:L/b
 }
 
+# The turns take 100 ns, and the clock of y is ahead by so much.
+test_clocks_that_differ_by_many_turns_break_no_loop() {
+    model 'L [kind=loop, n=3000, body="body.dot"]'
+    model 'a -> b' body
+    skewed() {
+        awk -v skew="$1" -v turns="$2" 'BEGIN { for (i = 0; i < 3000; i++) {
+            print "x: a=" i * 100 "-" i * 100 + 40
+            if (i < turns) print "y: b=" i * 100 + 50 + skew "-" i * 100 + 90 + skew } }'
+    }
+    skewed 50000 3000 | trace 30000
+    finds 3 "?premature:L/a ?premature:L/b"
+    skewed 50000 2999 | trace 30000
+    finds 1 "?premature:L/a ?premature:L/b missing:L/b"
+    skewed 200000 3000 | trace 120000
+    exits 3 tickwire validate model.dot run.csv
+    contains out "its loop turns too fast for these clocks"
+}
+
 test_steps_show_each_nodes_state() {
     model 'a -> b; a -> c'
     trace <<<'x: a=0-10 b=20-30 y: c=5-25'

@@ -6,6 +6,7 @@
 #   rigs                                  tests/host/rig_test.c, plan_test.sh
 #   a chain's states; a picture's size    tests/analysis/evaluation_test.sh, model_test.sh
 #   classes and labels                    tests/analysis/classes_test.sh
+#   the open turns of a loop              tests/analysis/validation_test.sh
 # shellcheck source=tests/stress/trying.sh
 . "$ROOT/tests/stress/trying.sh"
 
