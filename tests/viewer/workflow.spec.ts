@@ -27,6 +27,9 @@ test("the tree of spans folds with the timeline, leads to it, and follows a reco
       "mpi, 2 ranks | ended | – | 33 ns | – | –",
       "plot | failed: 3 | – | 80 ns | – | 10 ns",
     ]);
+  // Each bar has its activity's colour, and not the grey of the others.
+  const bars = await page.locator(".ran").evaluateAll((all) => all.map((bar) => bar.style.background));
+  expect(bars.filter((colour) => colour === "rgb(191, 195, 202)")).toEqual([]);
   const outer = ["workflow night · 5 locations", "night", "step solve · 3 locations", "solve"];
   expect(await rows()).toEqual([
     ...outer,

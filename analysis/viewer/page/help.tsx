@@ -33,6 +33,7 @@ const DRILL_KEYS = [
   ["+, -, Home", "Zoom the picture, and reset it"],
   [", . Enter", "Choose a task, and enter it"],
   ["Backspace", "Go up a level"],
+  ["A, D; W, S", "Pan and zoom the tunnel's time"],
   ["L; X", "The lens; the cutting plane"],
   ["[ ]; { }", "Move the plane; turn it"],
 ];

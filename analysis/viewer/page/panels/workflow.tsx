@@ -92,7 +92,8 @@ function longest(periods: Period[]): Period[] {
 }
 
 function Bars({ span }: { span: Branch }): JSX.Element {
-  const colour = ownColour(span.level === "application" ? `application ${span.name}` : span.name);
+  const isPrefixed = span.level === "workflow" || span.level === "application";
+  const colour = ownColour(isPrefixed ? `${span.level} ${span.name}` : span.name);
   return (
     <div class="track">
       {zoomed.value && <i class="in-view" style={placed([shown.value.from, shown.value.to])} />}
