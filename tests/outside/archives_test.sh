@@ -36,8 +36,12 @@ check_otf2() {
     tickwire dump "$trace" --csv >events.csv
     same "$(awk -F, '{ seen[$3]++ } END { print seen["begin"], seen["end"], seen["send"] + 0,
         seen["receive"] + 0 }' events.csv)" "$(kinds ENTER) $(kinds LEAVE) $(fact sends) $(fact recvs)"
-    same "$(grep -c ,counter, events.csv)" \
-        "$(otf2-print "$trace"/*.otf2 | awk '$1 == "METRIC" { sum += $6 } END { print sum + 0 }')"
+    samples=$(otf2-print "$trace"/*.otf2 | awk '$1 == "METRIC" { sum += $6 } END { print sum + 0 }')
+    same "$(grep -c ,counter, events.csv)" "$samples"
+    # The manifest counts records: one for all of a metric's members, and two for a collective. It leaves
+    # out those of whole-numbered parameters.
+    parameters=$(otf2-print "$trace"/*.otf2 | awk '$1 == "PARAMETER_UINT64" { sum++ } END { print sum + 0 }')
+    same "$(ask info .events "$trace")" $(($(fact events) - $(kinds 'METRIC|MPI_COLLECTIVE_BEGIN') + samples + parameters))
     same "$(awk -F, '$3 == "send" { sub(/.*bytes=/, ""); sum += $0 } END { print sum + 0 }' events.csv)" \
         "$(fact bytes_sent)"
     same "$(grep -c 'MPI collective' events.csv)" "$(kinds MPI_COLLECTIVE_END)"
