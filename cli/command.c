@@ -3,6 +3,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "base/ticker.h"
+#include "base/version.h"
 
 #include <fcntl.h>
 #include <getopt.h>
@@ -34,12 +35,21 @@ void tw_say_at(const char *path, uint32_t line)
     subject.line = line;
 }
 
+static void put_ascii(const char *text)
+{
+    for (; *text; text++)
+        fputc((*text >= ' ' && *text <= '~') || *text == '\n' ? *text : '?', stderr);
+}
+
 /* It needs no memory, since it may tell where a recording was left when that ran out. */
 static void say_in_ascii(const char *text)
 {
     fputs("tickwire: ", stderr);
-    for (; *text; text++)
-        fputc((*text >= ' ' && *text <= '~') || *text == '\n' ? *text : '?', stderr);
+    if (subject.path) {
+        put_ascii(subject.path);
+        fprintf(stderr, ":%u: ", subject.line);
+    }
+    put_ascii(text);
     fputc('\n', stderr);
 }
 
@@ -84,6 +94,12 @@ void tw_fill_standard_streams(void)
         if (fcntl(stream, F_GETFD) < 0)
             open("/dev/null", O_RDONLY);
     }
+}
+
+int tw_print_version(void)
+{
+    puts("tickwire " TW_VERSION);
+    return tw_finish(true, NULL);
 }
 
 int tw_report(const struct tw_error *error)

@@ -139,6 +139,7 @@ void tw_say_at(const char *path, uint32_t line);
 
 /* Ends a command: reports the error, or else any failure to write the results. */
 int tw_finish(bool succeeded, const struct tw_error *error);
+int tw_print_version(void);
 
 /* For Ctrl-C and SIGTERM. A second one ends the command. */
 void tw_catch_stops(void (*handler)(int));

@@ -1,6 +1,5 @@
 #include "base/suggest.h"
 #include "base/ticker.h"
-#include "base/version.h"
 #include "cli/commands.h"
 
 #include <fnmatch.h>
@@ -131,10 +130,8 @@ static int guide(char **words, bool wants_help, bool is_whole)
 int main(int argc, char **argv)
 {
     tw_fill_standard_streams();
-    if (argc > 1 && strcmp(argv[1], "--version") == 0) {
-        puts("tickwire " TW_VERSION);
-        return tw_finish(true, NULL);
-    }
+    if (argc > 1 && strcmp(argv[1], "--version") == 0)
+        return tw_print_version();
     const bool wants_help = argc > 1 && is_help(argv[1]);
     const bool is_whole = wants_help && tw_take_switch("--all", &argc, argv);
     argv[argc] = NULL;

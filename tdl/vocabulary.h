@@ -85,7 +85,6 @@ enum tw_message_value {
 enum tw_completion_value {
     TW_COMPLETION_REQUEST,
     TW_COMPLETION_OUTCOME,
-    TW_COMPLETION_VALUES,
 };
 
 enum tw_outcome {
@@ -132,7 +131,6 @@ enum tw_object_value {
     TW_OBJECT,       /* signed: its address, less that at which the executable is loaded */
     TW_OBJECT_ORDER, /* grows with the operations on the object, modulo TW_ORDER_MODULUS */
     TW_OBJECT_FLAG,  /* 1 for a shared lock, a broadcast, or a wait that timed out */
-    TW_OBJECT_VALUES,
 };
 
 enum {
@@ -143,14 +141,12 @@ enum tw_team_value {
     TW_TEAM, /* its number in its process */
     TW_TEAM_MEMBER,
     TW_TEAM_SIZE,
-    TW_TEAM_VALUES,
 };
 
 enum tw_file_value {
     TW_FILE, /* its path, as a string of the catalog */
     TW_FILE_OPERATION,
     TW_FILE_BYTES,
-    TW_FILE_VALUES,
 };
 
 enum tw_file_operation {

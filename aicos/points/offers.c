@@ -34,8 +34,7 @@ bool tw_offers_add(struct tw_offers *offers, struct tw_site site, const char *fu
     const uint32_t number =
         rule.failed ? TW_NONE : tw_intern(&offers->rules, rule.bytes, rule.size);
     tw_buffer_free(&rule);
-    /* It is beyond the list if an earlier offer has found no memory. */
-    if (number == TW_NONE || number > offers->list.count)
+    if (number == TW_NONE)
         return false;
     offer.rule = offers->rules.keys.items[number].bytes;
     offer.group = offers->groups += site.kind == TW_SITE_FUNCTION;

@@ -24,7 +24,7 @@ struct tw_offers {
     size_t groups;
 };
 
-/* A function comes before what is in it. False when memory runs out. */
+/* A function comes before what is in it. False when memory runs out; then add no more. */
 bool tw_offers_add(struct tw_offers *offers, struct tw_site site, const char *function,
                    const char *file);
 

@@ -39,7 +39,7 @@ const struct tw_rule *tw_job_choose(struct tw_job *job, struct tw_site site)
 {
     if (!job->offers)
         return tw_tally_choose(&job->tally, site);
-    if (!tw_offers_add(job->offers, site, job->function, job->file))
+    if (!job->failed && !tw_offers_add(job->offers, site, job->function, job->file))
         tw_job_run_out_of_memory(job);
     return NULL;
 }

@@ -2,6 +2,7 @@
 
 #include "analysis/fitting/forms.h"
 #include "analysis/model/dot.h"
+#include "analysis/model/tasks.h"
 #include "analysis/model/writing.h"
 #include "base/file.h"
 #include "tdl/import/input.h"
@@ -182,12 +183,11 @@ bool tw_graph_write(const struct tw_graph_news *news, struct tw_buffer *out, str
         return tw_fail(error, "%s is read twice, and so must be a file", path);
     if (!tw_input_open(&input, path, error))
         return tw_fail_within(error, "%s", path);
-    Agraph_t *source = tw_dot_parse(tw_input_text(&input), error);
+    const bool is_dot = !tw_is_task_graph(tw_input_text(&input));
+    Agraph_t *source = is_dot ? tw_dot_parse(tw_input_text(&input), error) : NULL;
     tw_input_close(&input);
-    if (!source && strstr(error->text, "out of memory"))
-        return false;
     if (!source)
-        return write_anew(news, out, error) || tw_fail_within(error, "%s", path);
+        return (!is_dot && write_anew(news, out, error)) || tw_fail_within(error, "%s", path);
     const bool fine =
         change(news, source, error) && (put_source(source, out) || tw_fail_memory(error));
     agclose(source);
