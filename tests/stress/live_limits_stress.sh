@@ -3,6 +3,7 @@
 #
 # These have their tests in 'make test':
 #   a spool's locations; marks in C++     tests/aicos/runtime_test.sh, languages_test.sh
+#   OpenMP's nesting; descriptors         tests/aicos/wrappers_test.sh
 #   subscribers; backlogs; --max-size     tests/host/feed_test.c, backlog_test.c, long_runs_test.sh
 #   the rates of ports and links          tests/sim/accuracy_test.sh, board_test.c, pico_test.c
 #   samples of sensors                    tests/host/steering_test.sh
@@ -10,7 +11,7 @@
 # shellcheck source=tests/stress/trying.sh
 . "$ROOT/tests/stress/trying.sh"
 
-RECORD='tickwire record --probe soft -fo run.twt'
+export RECORD='tickwire record --probe soft -fo run.twt'
 
 # recorded STATEMENTS: builds a program whose main has them, and N for n.
 recorded() {
@@ -87,7 +88,6 @@ crowd() {
 
 clients() {
     export -f crowd
-    export RECORD
     local waiting='recorded "tw_sensor_new(&(struct tw_sensor_options){.name = \"s\", .type = TW_INT, .variable = &value, .period = 0.1});
         while (access(\"over\", F_OK)) usleep(10000)"'
     try 'clients: measuring' 64 0 . "$waiting" '[ "$(crowd $n tickwire measure run_time live:run.twt --for 15s)" = . ] && echo .'
@@ -102,8 +102,49 @@ clients() {
     try 'requests: events' 65536 0 65535 "$document; $waiting" 'crowd 1 tickwire request run.twt requests.xml'
 }
 
+# The program looks at its actuator only when all commands have come.
+commands() {
+    local options
+    read -ra options < <(PKG_CONFIG_PATH=$BUILD/lib/pkgconfig pkg-config --cflags --libs tickwire-steer)
+    cc -I"$ROOT" "$ROOT/tests/stress/commander.c" "${options[@]}" -o commander
+    local app='recorded "tw_actuator *a = tw_actuator_new(&(struct tw_actuator_options){.name = \"a\", .type = TW_INT, .variable = &value, .most = N});
+        while (access(\"over\", F_OK)) usleep(10000); tw_actuate(a)"'
+    local steered="$RECORD --quiet --steer key -- ./app & refused=\$(./commander run.twt key \$n); touch over; wait; rm over
+        echo \$refused \$(tickwire dump run.twt --where 'cause == 1' --json | jq -c '.events | map(.parameters.value) | [length, first, last]')"
+    try 'actuator: commands' 64 0 '0 refused [64,1,64]' "$app" "$steered"
+    try 'actuator: commands' 65 0 '1 refused [64,2,65]' "$app" "$steered"
+    try 'actuator: commands' 100000 0 '99936 refused [64,99937,100000]' "$app" "$steered"
+}
+
+# stall COUNT SECONDS: stops a client with so many measurements for so long, or until the collector has hung up.
+stall() {
+    $RECORD --quiet -- ./app &
+    local recorder=$!
+    : >rows
+    tickwire measure "$(seq -f 'run_time + %gns' -s , "$1")" live:run.twt --interval 1ms --csv --for 1h >rows 2>client &
+    local client=$! sockets i
+    while kill -0 $client && [ "$(wc -l <rows)" -lt 2 ]; do sleep 0.1; done
+    kill -STOP $client
+    sockets=$(find /proc/$recorder/fd -lname 'socket:*' | wc -l)
+    for ((i = 0; i < $2 && $(find /proc/$recorder/fd -lname 'socket:*' | wc -l) >= sockets; i++)); do sleep 1; done
+    kill -CONT $client
+    touch over
+    wait
+    rm over
+    echo "cut off: $(grep -cm 1 'fell too far behind' client); complete: $(tickwire info run.twt --json | jq .complete)"
+}
+
+backlogs() {
+    export -f stall
+    local waiting='recorded "while (access(\"over\", F_OK)) usleep(10000)"'
+    try 'a stopped client: measurements' 100 0 'cut off: 0; complete: true' "$waiting" 'stall $n 2'
+    try 'a stopped client: measurements' 1000 0 'cut off: 1; complete: true' "$waiting" 'stall $n 200'
+}
+
 excesses
 programs
 clients
+commands
+backlogs
 agents
 [ $failures = 0 ]
