@@ -21,7 +21,7 @@ expressions() {
     limit 'expression: a chain of sums' 500 1000000 "$deep" 'echo "assert 1$(many $n +1);"' "$check"
     limit 'expression: choices' 499 500000 "$deep" 'echo "assert $(many $n "0?0:")1;"' "$check"
     try 'expression: aggregates in each other' 200000 2 in: 'echo "assert $(nest $n "count(" 1 ")");"' "$check"
-    takes 'expression: a list' 400000 'echo "never time in ($(many $n "<i>,")7);"' "$check"
+    takes 'expression: a list' 400000 'echo "never time_ns in ($(many $n "<i>,")7);"' "$check"
     try 'expression: a pattern that nests' 100000 2 nested "echo \"never name ~ '\$(nest \$n '(' a ')')';\"" "$check"
     takes 'expression: a pattern that backtracks' 100 "echo \"never \\\"\$(many \$n a)b\\\" ~ '^(a|aa)+\\\$';\"" "$check"
     limit 'assertions: bytes' $((4 * MIB)) $((100 * MIB)) 'too large' 'padded $n "never 0;"' "$check"
