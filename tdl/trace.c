@@ -292,12 +292,19 @@ bool tw_trace_warning(const struct tw_trace *trace, struct tw_error *warning)
                      reason ? reason : "");
         return true;
     }
+    const char *doubt = tw_catalog_property(&trace->catalog, "doubt");
+    if (totals.complete && doubt) {
+        tw_error_set(warning, "%s: %s", trace->path, doubt);
+        return true;
+    }
     struct tw_buffer text = {0};
     tw_trace_put_shortfall(trace, "the file", &text);
     if (totals.gaps > 0)
         tw_buffer_print(&text, "; it has %s, with %s known to be lost",
                         tw_format_plural(totals.gaps, "gap").text,
                         tw_format_plural(totals.lost, "event").text);
+    if (doubt)
+        tw_buffer_print(&text, "; %s", doubt);
     tw_error_set(warning, "%s is not complete:%s", trace->path,
                  text.size > 0 ? (const char *)text.bytes + 1 : "");
     tw_buffer_free(&text);

@@ -126,7 +126,7 @@ struct tw_totals tw_trace_location_totals(const struct tw_trace *trace, uint32_t
 void tw_trace_put_shortfall(const struct tw_trace *trace, const char *subject,
                             struct tw_buffer *text);
 
-/* True, with one message for everything, if the trace is empty or not complete. */
+/* True, with one message for everything, if the trace is empty, not complete or in doubt. */
 bool tw_trace_warning(const struct tw_trace *trace, struct tw_error *warning);
 
 /* Whether the recording was told to stop, as by Ctrl-C, or goes on in another part. The trace may

@@ -107,6 +107,9 @@ static bool add_part(struct merge *merge, size_t number, struct tw_error *error)
     }
     snprintf(prefix, sizeof prefix, "trace %zu", number + 1);
     tw_trace_writer_property(merge->copy.writer, prefix, part->path);
+    const char *doubt = tw_catalog_property(&part->catalog, "doubt");
+    if (doubt)
+        tw_trace_writer_property(merge->copy.writer, "doubt", doubt);
     tw_unrecorded_pass_on(&part->catalog, merge->copy.writer);
     tw_trace_put_shortfall(part, part->path, &merge->copy.shortfall);
     tw_copier_free(&copier);

@@ -123,6 +123,15 @@ void tw_import_fault_at(struct tw_import *import, const char *place, const char 
     tw_error_within(&import->first_fault, "line %u", tw_line_at(import->input->content, place));
 }
 
+void tw_import_doubt(struct tw_import *import, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (!*import->doubt.text)
+        vsnprintf(import->doubt.text, sizeof import->doubt.text, format, arguments);
+    va_end(arguments);
+}
+
 /* A second location of one name is "NAME (2)". */
 static void define_locations(struct tw_import *import)
 {
@@ -131,6 +140,7 @@ static void define_locations(struct tw_import *import)
     struct tw_buffer name = {0};
     for (uint32_t i = 0; i < import->places.count && !import->failed; i++) {
         struct tw_location location = import->places.items[i].location;
+        tw_import_check_name(import, tw_text_of(location.name));
         const size_t known = names.keys.count;
         const uint32_t first = tw_intern(&names, location.name, strlen(location.name));
         uint32_t number = first;
@@ -167,6 +177,8 @@ static bool finish(struct tw_import *import)
     if (import->first_watched <= import->last_watched)
         tw_define_extent(tw_trace_writer_definitions(import->writer), import->first_watched,
                          import->last_watched);
+    if (*import->doubt.text)
+        tw_trace_writer_property(import->writer, "doubt", import->doubt.text);
     if (import->nameless_strays > 0)
         tw_import_property(import, "nameless_stray_ends", "%llu",
                            (unsigned long long)import->nameless_strays);

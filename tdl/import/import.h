@@ -64,6 +64,7 @@ struct tw_import {
     int64_t last_watched;
     uint64_t faults;
     struct tw_error first_fault;
+    struct tw_error doubt;
 };
 
 /* False, with the error set, if nothing can be made of the input. */
@@ -160,6 +161,11 @@ void tw_import_property(struct tw_import *import, const char *key, const char *f
 void tw_import_fault(struct tw_import *import, const char *format, ...) TW_PRINTF(2, 3);
 void tw_import_fault_at(struct tw_import *import, const char *place, const char *format, ...)
     TW_PRINTF(3, 4);
+
+/* Notes that all is read, but perhaps not as it was meant. Commands warn of the first such thing.
+ */
+void tw_import_doubt(struct tw_import *import, const char *format, ...) TW_PRINTF(2, 3);
+void tw_import_check_name(struct tw_import *import, struct tw_text name);
 
 /* Fails the import unless this is true, which it returns. */
 static inline bool tw_import_has_memory(struct tw_import *import, bool is_enough)

@@ -1,6 +1,7 @@
 /* An import's definitions and records. */
 #include "tdl/import/import.h"
 
+#include "base/text.h"
 #include "base/wire/notice.h"
 
 enum {
@@ -20,6 +21,17 @@ static bool is_within_limit(struct tw_import *import, size_t count, size_t most,
         import->failed = !tw_fail(import->error, "it has more than %s %s, which is the limit",
                                   tw_format_count(most).text, things);
     return !import->failed;
+}
+
+/* A spreadsheet may have saved it in a code page, which nothing in the file names. */
+void tw_import_check_name(struct tw_import *import, struct tw_text name)
+{
+    const size_t valid = tw_text_valid_length(name.bytes, name.size);
+    if (valid < name.size && name.bytes[valid] != '\0')
+        tw_import_doubt(
+            import,
+            "the name '%.*s' is not UTF-8, so no filter will find it; save the file as UTF-8",
+            TW_QUOTED(name));
 }
 
 uint32_t tw_import_location(struct tw_import *import, struct tw_text key)
@@ -85,6 +97,7 @@ uint32_t tw_import_point(struct tw_import *import, const struct tw_import_point 
     if (!tw_import_has_memory(import, number != TW_NONE) ||
         !is_within_limit(import, known + 1, TW_IMPORT_POINTS_MAX, "different names"))
         return 0;
+    tw_import_check_name(import, point->name);
     const char *texts = (const char *)key->bytes;
     return tw_trace_writer_point(import->writer, texts, texts + file, point->line,
                                  texts + parameters, point->role);

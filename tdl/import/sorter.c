@@ -117,9 +117,29 @@ static void write_record(const struct merge *merge, const struct tw_held_record 
                                                                        : record->form);
 }
 
+/* An end closes the latest activity of its name, which may be another span's. */
+static void doubt_crossing(const struct merge *merge, const struct tw_held_record *span)
+{
+    struct tw_import *import = merge->import;
+    const struct tw_catalog *catalog = tw_trace_writer_catalog(import->writer);
+    const struct tw_stack *stack = tw_trace_writer_stack(import->writer, merge->location);
+    if (span->point >= catalog->points.count)
+        return;
+    const uint32_t name = catalog->points.items[span->point].name;
+    const size_t latest = tw_stack_find(stack, name);
+    if (latest < stack->count && stack->items[latest].begin > span->time)
+        tw_import_doubt(import,
+                        "instances of '%.200s' overlap on '%.200s' without nesting, so they swap "
+                        "their ends and have wrong durations; give each a location of its own, as "
+                        "'lanes' does in a description",
+                        catalog->names.keys.items[name].bytes,
+                        import->places.items[merge->location].location.name);
+}
+
 static void end_span(struct merge *merge)
 {
     struct tw_held_record end = merge->spans->items[~tw_heap_pop(&merge->ends).item];
+    doubt_crossing(merge, &end);
     end.time = end.end;
     end.kind = TW_KIND_END;
     end.value_count = 0;

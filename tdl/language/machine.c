@@ -36,10 +36,11 @@ bool tw_machine_start(struct tw_machine *machine, const struct tw_program *progr
         .shortcuts = tw_shortcuts_new(program),
         .event.location = TW_NONE,
     };
-    return tw_import_has_memory(import, machine->environment.slots &&
-                                            machine->environment.scratch && machine->texts &&
-                                            machine->memos && machine->shortcuts &&
-                                            TW_EXTEND(&machine->columns, program->steps.count));
+    return tw_import_has_memory(import,
+                                machine->environment.slots && machine->environment.scratch &&
+                                    machine->texts && machine->memos && machine->shortcuts &&
+                                    TW_EXTEND(&machine->columns, program->steps.count) &&
+                                    TW_EXTEND(&machine->decimal_marks, program->steps.count));
 }
 
 void tw_machine_free(struct tw_machine *machine)
@@ -59,6 +60,7 @@ void tw_machine_free(struct tw_machine *machine)
     tw_rows_free(&machine->rows);
     tw_interner_free(&machine->processes);
     TW_FREE(&machine->columns);
+    TW_FREE(&machine->decimal_marks);
     TW_FREE(&machine->titles);
     TW_FREE(&machine->ports);
 }

@@ -60,6 +60,7 @@ struct tw_machine {
     bool is_big;
     uint64_t loops_left;
     struct tw_rows rows;
+    TW_VECTOR(char) decimal_marks;  /* by step: the first that its column has had, or 0 */
     TW_VECTOR(uint32_t) columns;    /* by step; TW_NONE where the file lacks one */
     TW_VECTOR(const char *) titles; /* by column; NULL where a field takes it */
 

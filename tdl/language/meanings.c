@@ -263,8 +263,11 @@ static bool end_after(struct tw_machine *machine, struct tw_value duration, int6
     if (tw_import_time(machine->import, tw_value_combine('+', machine->clock, duration), end) &&
         *end >= machine->event.time)
         return true;
-    tw_machine_fault(machine, "'%.*s' is no length of time",
-                     TW_QUOTED(tw_value_as_text(duration, &label)));
+    tw_machine_fault(
+        machine, "'%.*s' is no length of time%s", TW_QUOTED(tw_value_as_text(duration, &label)),
+        tw_value_as_real(duration) > 0
+            ? " that a trace can hold; it counts the units of 'clock', and 1s is 1,000,000,000"
+            : "");
     return false;
 }
 

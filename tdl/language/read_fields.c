@@ -119,6 +119,18 @@ static enum tw_course read_bytes(struct tw_machine *machine, const struct tw_ste
     return TW_PART_GOES_ON;
 }
 
+/* In a column with both points and commas, one of them parts thousands. */
+static bool keeps_decimal_mark(struct tw_machine *machine, const struct tw_step *step,
+                               struct tw_text number)
+{
+    char *const first = &machine->decimal_marks.items[step - machine->program->steps.items];
+    const char *mark = memchr(number.bytes, '.', number.size);
+    mark = mark ? mark : memchr(number.bytes, ',', number.size);
+    if (mark && !*first)
+        *first = *mark;
+    return !mark || *mark == *first;
+}
+
 static enum tw_course take_spelt(struct tw_machine *machine, const struct tw_step *step,
                                  struct tw_text text)
 {
@@ -136,6 +148,12 @@ static enum tw_course take_spelt(struct tw_machine *machine, const struct tw_ste
             (step->variant == TW_SPELT_INT && value.type != TW_TYPE_INTEGER))
             return tw_machine_fault(machine, "%s is '%.*s', which is no %s", name_of(machine, step),
                                     TW_QUOTED(text), wanted[step->variant]);
+        if (step->action == TW_READ_CELL && machine->rows.separator != ',' &&
+            !keeps_decimal_mark(machine, step, text))
+            return tw_machine_fault(machine,
+                                    "%s is '%.*s', and so has both points and commas in its "
+                                    "column; leave out those that part thousands",
+                                    name_of(machine, step), TW_QUOTED(text));
     }
     tw_machine_set(machine, step->slot, value);
     return TW_PART_GOES_ON;

@@ -8,11 +8,13 @@ enum {
     STRETCH_BYTES = 1 << 22,
     FREE_LOOPS = 1 << 16,
     LOOPS_PER_BYTE = 256,
+    LACKING_COLUMNS_MAX = 3,
 };
 
 struct table {
     const struct tw_program *program;
     const struct tw_section *section;
+    size_t may_lack; /* so many of the columns that are needed */
 };
 
 struct file {
@@ -38,11 +40,13 @@ static bool is_header(const struct tw_rows *rows, const void *context)
 {
     const struct table *table = context;
     size_t found = 0;
+    size_t lacking = 0;
     for (uint32_t i = table->section->first_step; i < table->section->end_step; i++) {
         const struct tw_step *step = &table->program->steps.items[i];
         const bool is_there =
             step->action == TW_READ_CELL && find_column(table->program, step, rows) != TW_NONE;
-        if (step->action == TW_READ_CELL && !is_there && !step->is_optional)
+        if (step->action == TW_READ_CELL && !is_there && !step->is_optional &&
+            ++lacking > table->may_lack)
             return false;
         found += is_there;
     }
@@ -53,22 +57,29 @@ bool tw_has_columns(const struct tw_program *program, const struct tw_section *s
                     struct tw_text content)
 {
     struct tw_rows rows = {.rest = content};
-    const bool found = tw_rows_find_header(&rows, is_header, &(struct table){program, section});
+    const bool found = tw_rows_find_header(&rows, is_header, &(struct table){program, section, 0});
     tw_rows_free(&rows);
     return found;
 }
 
+/* Where a row lacks only a few of the columns, only those are named. */
 static bool refuse_header(struct tw_machine *machine)
 {
+    struct table table = {machine->program, machine->section, 0};
+    bool is_near = false;
+    while (!is_near && table.may_lack++ < LACKING_COLUMNS_MAX)
+        is_near = tw_rows_find_header(&machine->rows, is_header, &table);
     struct tw_buffer names = {0};
     for (uint32_t i = machine->section->first_step; i < machine->section->end_step; i++) {
         const struct tw_step *step = &machine->program->steps.items[i];
-        if (step->action == TW_READ_CELL && !step->is_optional)
+        if (step->action == TW_READ_CELL && !step->is_optional &&
+            (!is_near || find_column(machine->program, step, &machine->rows) == TW_NONE))
             tw_buffer_print(&names, "%s'%s'", names.size > 0 ? ", " : " ",
                             machine->program->items.items[step->first_item].text.bytes);
     }
-    tw_error_set(machine->import->error, "no row at the top of %s names the columns%s",
-                 machine->file_name ? machine->file_name : "it", tw_printed(&names));
+    tw_error_set(machine->import->error, "no row at the top of %s names the column%s%s",
+                 machine->file_name ? machine->file_name : "it",
+                 is_near && table.may_lack == 1 ? "" : "s", tw_printed(&names));
     tw_buffer_free(&names);
     return false;
 }
@@ -77,7 +88,8 @@ static bool read_titles(struct tw_machine *machine)
 {
     struct tw_rows *rows = &machine->rows;
     rows->rest = machine->content;
-    if (!tw_rows_find_header(rows, is_header, &(struct table){machine->program, machine->section}))
+    if (!tw_rows_find_header(rows, is_header,
+                             &(struct table){machine->program, machine->section, 0}))
         return tw_import_has_memory(machine->import, !rows->failed) && refuse_header(machine);
     machine->titles.count = 0;
     if (!tw_import_has_memory(machine->import, TW_EXTEND(&machine->titles, rows->cells.count)))
@@ -88,6 +100,7 @@ static bool read_titles(struct tw_machine *machine)
                                        : NULL;
     for (uint32_t i = machine->section->first_step; i < machine->section->end_step; i++) {
         const struct tw_step *step = &machine->program->steps.items[i];
+        machine->decimal_marks.items[i] = 0;
         machine->columns.items[i] =
             step->action == TW_READ_CELL ? find_column(machine->program, step, rows) : TW_NONE;
         if (machine->columns.items[i] != TW_NONE)

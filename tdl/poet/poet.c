@@ -128,7 +128,8 @@ const char *poet_warning(const poet_trace *trace)
 {
     if (trace->live)
         return tw_live_warning(trace->live, &warning) ? warning.text : NULL;
-    return !tw_trace_totals(trace->own).complete && tw_trace_warning(trace->own, &warning)
+    const struct tw_totals totals = tw_trace_totals(trace->own);
+    return (!totals.complete || totals.events > 0) && tw_trace_warning(trace->own, &warning)
                ? warning.text
                : NULL;
 }

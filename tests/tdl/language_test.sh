@@ -109,6 +109,29 @@ test_a_name_that_a_table_lacks_is_told_by_its_key() {
     refuses "'names' has no name under '7'" tickwire info in --tdl d.tdl
 }
 
+test_a_table_that_may_be_misread_gets_a_warning() {
+    describe 'columns; record { job: word; place: word; at: number; took: number; time at; location place; span job for took; }'
+    warns() {
+        printf 'job;place;at;took\n%b' "$1" >in
+        exits 0 tickwire info in --tdl d.tdl --json
+        if [ -n "$3" ]; then contains err "$3"; else same "$(cat err)" ""; fi
+        same "$(jq .complete out)" "$2"
+    }
+    warns 'a;x;0;10\na;x;9;10\n' true "instances of 'a' overlap on 'x' without nesting"
+    exits 0 tickwire stats in in --tdl d.tdl --from 1ns
+    contains err "instances of 'a' overlap"
+    warns 'a;x;0;10\na;x;0;5\na;x;5;5\na;x;10;0\na;x;10;3\nb;x;11;9\na;y;9;10\n' true ''
+    warns 'a;x;0;1,200\na;y;0;950.5\n' false "line 3: took is '950.5', and so has both points and commas"
+    warns 'a;x;0.5;1,200\na;y;1.5;950,5\n' true ''
+    warns 'fr\xe4sen;x;0;1\n' true "is not UTF-8"
+    warns 'a;S\xe4ge;0;1\n' true "is not UTF-8"
+    warns 'fräsen;Säge;0;1\n' true ''
+    printf 'job;place;at;took\na;x;0;1e30\n' >in
+    refuses "it counts the units of 'clock'" tickwire info in --tdl d.tdl
+    printf 'Jobs of May\njob;place;at;Dauer\na;x;0;1\n' >in
+    refuses "names the column 'took'" tickwire info in --tdl d.tdl
+}
+
 test_a_mistake_in_a_description_has_a_caret() {
     describe 'binary little;' 'record { stamp: u32;' '  time stmap; }'
     exits 2 tickwire tdl check d.tdl
