@@ -113,6 +113,18 @@ END
     same "$(events 'map(.name)')" '["solved"]'
 }
 
+test_cmake_instruments_a_target_that_is_already_built() {
+    echo 'void load(void) {} int main(void) { load(); }' >app.c
+    printf '%s\n' 'cmake_minimum_required(VERSION 3.21)' 'project(trial C)' 'add_executable(app app.c)' >CMakeLists.txt
+    exits 0 cmake -B out.d -DCMAKE_PREFIX_PATH="$BUILT"
+    exits 0 cmake --build out.d
+    printf '%s\n' 'find_package(Tickwire REQUIRED)' 'tickwire_instrument(app)' >>CMakeLists.txt
+    exits 0 cmake -B out.d
+    exits 0 cmake --build out.d
+    record -- out.d/app
+    same "$(all_counts)" "load=1 main=1"
+}
+
 test_cmake_lets_plain_programs_link_an_instrumented_library() {
     echo 'void load(void) {} void solve(void) {}' >steps.c
     echo 'void load(void), solve(void); int main(void) { load(); solve(); }' >app.c
