@@ -19,7 +19,7 @@ static bool parse_rig(struct tw_collector *collector, struct tw_error *error)
 bool tw_collector_start(struct tw_collector *collector, struct tw_trace_writer *writer,
                         struct tw_cursor rig_text, struct tw_error *error)
 {
-    *collector = (struct tw_collector){0};
+    *collector = (struct tw_collector){.pressure = tw_pressure_read()};
     collector->registry =
         (struct tw_registry){.writer = writer, .anomalies = &collector->anomalies};
     collector->switches.writer = writer;
@@ -303,6 +303,9 @@ bool tw_collector_finish(struct tw_collector *collector, int64_t end_ns, const c
     const long processors = sysconf(_SC_NPROCESSORS_ONLN);
     if (processors > 0 && all_ran_here(collector))
         tw_trace_writer_number(writer, "processors", (uint64_t)processors);
+    const double pressure = tw_pressure_since(collector->pressure);
+    if (pressure >= 0 && all_ran_here(collector))
+        tw_trace_writer_property(writer, "processor_pressure", tw_format_share(pressure, 1).text);
     for (size_t i = 0; i < TW_ANOMALIES; i++) {
         if (collector->anomalies.counts[i] > 0)
             tw_trace_writer_number(writer, tw_anomaly_kinds[i].key, collector->anomalies.counts[i]);

@@ -4,6 +4,7 @@
 #define TW_HOST_COLLECTOR_H
 
 #include "host/metering/samples.h"
+#include "host/pressure.h"
 #include "host/routes.h"
 #include "host/tasks.h"
 
@@ -33,7 +34,8 @@ struct tw_collector {
     struct tw_item_listener listener; /* zeroed if there is none */
     struct tw_batch batch;
     struct tw_buffer notices;
-    bool runs_java; /* these two only choose the advice for an empty trace */
+    struct tw_pressure pressure; /* at the start */
+    bool runs_java;              /* these two only choose the advice for an empty trace */
     bool has_java_scope;
 };
 

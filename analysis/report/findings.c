@@ -5,6 +5,8 @@
 
 /* A smaller share of the run is not worth a word. */
 #define LEAST_SHARE 0.005
+/* The recorder alone makes threads wait for less of a run than this. */
+#define CROWDED_SHARE 0.25
 
 struct search {
     struct tw_run_findings *findings;
@@ -144,9 +146,10 @@ static void advise_on_hot_spot(const struct tw_wait_results *results,
                         tw_waits_spell(results, (double)activity->lock_waits).text);
         finding->advice = "Move it out of the lock, split the lock, or make it faster.";
     } else if (results->working_locations > 1 && time - activity->mean > time / 4) {
-        tw_buffer_print(&finding->account, " A location spends only %s in it on average.",
+        tw_buffer_print(&finding->account, " The %s that work spend only %s in it on average.",
+                        tw_format_plural(results->working_locations, "location").text,
                         tw_waits_spell(results, activity->mean).text);
-        finding->advice = "Share it out more evenly, or make it faster.";
+        finding->advice = "Share it out among all of them evenly, or make it faster.";
     }
     if (tw_text_starts_with(activity->activity.name, "(code before "))
         finding->advice =
@@ -291,15 +294,27 @@ static bool blames_calls(const struct tw_run_findings *findings)
 /* A thread most often loses its processor inside a call, which then seems slow. */
 static void doubt_crowding(struct tw_run_findings *findings, const struct tw_wait_results *results)
 {
-    const char *stated = tw_catalog_property(&results->trace->catalog, "processors");
+    const struct tw_catalog *catalog = &results->trace->catalog;
+    const char *stated = tw_catalog_property(catalog, "processors");
+    const char *pressure = tw_catalog_property(catalog, "processor_pressure");
     uint64_t processors = 0;
+    double share = 0;
+    if (!blames_calls(findings))
+        return;
     if (stated && tw_parse_count(stated, 1, UINT32_MAX, &processors, &(struct tw_error){0}) &&
-        results->working_locations > processors && blames_calls(findings))
+        results->working_locations > processors)
         tw_buffer_print(
             &findings->doubts,
             "%s ran on a computer with %s, so the calls may only have waited for one.\n",
             tw_format_plural(results->working_locations, "location").text,
             tw_format_plural(processors, "processor").text);
+    else if (pressure && tw_parse_share(pressure, &share, &(struct tw_error){0}) &&
+             share >= CROWDED_SHARE)
+        tw_buffer_print(
+            &findings->doubts,
+            "The computer was busy: for %s of the run, threads on it lacked a processor. The calls "
+            "may only have waited for one, so record on an idle computer.\n",
+            tw_format_share(share, 1).text);
 }
 
 bool tw_run_findings_choose(struct tw_run_findings *findings, const struct tw_wait_results *results,

@@ -65,10 +65,10 @@ test_work_under_a_contended_lock_is_not_called_uneven() {
     same "$(ask waits '[.critical_path[] | .activity, .under_contended_lock]' run.twt)" '["flush",true]'
     # Nobody wants this lock.
     plot "@0 0/acquire:1 0..200:flush 200/release:1 @0.1 0/acquire:2 0..10:flush 10/release:2"
-    same "$(advice)" "Share it out more evenly, or make it faster."
+    same "$(advice)" "Share it out among all of them evenly, or make it faster."
     # Most of it runs after the lock is released.
     plot "@0 0/acquire:1 0..50:flush 50/release:1 50..300:flush @0.1 0..50:pthread_lock/acquire:1 50/release:1"
-    same "$(advice)" "Share it out more evenly, or make it faster."
+    same "$(advice)" "Share it out among all of them evenly, or make it faster."
 }
 
 test_code_without_points_is_told_how_to_get_them() {
@@ -89,8 +89,15 @@ test_slow_calls_are_doubted_where_processors_were_too_few() {
     done
     contains said1 "2 locations ran on a computer with 1 processor, so"
     same "$(cat said2)" transfer
+    for pressure in 24.9 25.0; do
+        sed "s/location id/property \"processor_pressure\" is \"$pressure%\"; &/" d.tdl >busy.tdl
+        ask report '.remarks[]' ranks --tdl busy.tdl >said$pressure
+    done
+    same "$(cat said24.9)" ""
+    contains said25.0 "for 25.0% of the run, threads on it lacked a processor"
     record -- true 2>/dev/null
     same "$(info .properties.processors)" "$(getconf _NPROCESSORS_ONLN)"
+    same "$(info '.properties.processor_pressure // "" | test("^[0-9.]+%$")')" "$(grep -qs some /proc/pressure/cpu && echo true || echo false)"
 }
 
 test_a_comparison_explains_an_interval_without_an_end() {
