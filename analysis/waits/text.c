@@ -155,7 +155,7 @@ static bool write_gains(struct page *page)
     struct tw_table table = {.alignment = "lrrr"};
     tw_table_add_row(
         &table, (const char *[]){results->unseen.count > 0 ? "Shortening (doubtful)" : "Shortening",
-                                 "by", "would gain", "of the run"});
+                                 "its exclusive time by", "would gain", "of the run"});
     for (size_t i = 0; i < results->gains.count; i++) {
         const struct tw_gain *gain = &results->gains.items[i];
         if (!results->are_gains_asked_for && i > 0 && (i >= page->top || 1000 * gain->gain < span))
