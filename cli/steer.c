@@ -157,6 +157,8 @@ static int run_watch(const struct tw_command *command, int argc, char **argv)
         tw_say("nothing has these tags yet; 'tickwire steer list' shows what there is");
     if (steering)
         follow(steering, format, length_ms, count ? count : UINT64_MAX);
+    if (steering && tw_steering_has_broken_off(steering))
+        tw_say("warning: the recording broke off, or this client fell too far behind it");
     tw_steering_close(steering, false);
     return tw_finish(steering, &error);
 }

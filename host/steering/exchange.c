@@ -65,6 +65,11 @@ void tw_exchange_free(struct tw_exchange *exchange)
     exchange->hub->steering = (struct tw_steering_listener){0};
     for (uint32_t member = 0; member < exchange->agents.count; member++)
         tw_steered_forget(exchange, member);
+    for (uint32_t places = exchange->places; places; places &= places - 1) {
+        struct tw_metrics_link *link = &exchange->clients[__builtin_ctz(places)]->link;
+        tw_link_begin_message(link, TW_TOLD_END);
+        tw_link_end_message(link);
+    }
     tw_clients_flush(exchange);
     while (exchange->places != 0)
         tw_clients_dismiss(exchange, (unsigned)__builtin_ctz(exchange->places));

@@ -22,6 +22,7 @@ struct tw_steering {
     TW_VECTOR(struct tw_steering_news) news;
     size_t given;
     uint64_t commands;
+    bool has_heard_end;
     const char *answer; /* NULL while one is awaited */
 };
 
@@ -64,6 +65,10 @@ static void take_message(struct tw_steering *steering, struct tw_cursor *message
     const uint64_t type = tw_cursor_varint(message);
     if (type == TW_TOLD_DONE) {
         steering->answer = take_text(steering, message);
+        return;
+    }
+    if (type == TW_TOLD_END) {
+        steering->has_heard_end = true;
         return;
     }
     const uint64_t id = tw_cursor_varint(message);
@@ -247,6 +252,11 @@ bool tw_steering_next(struct tw_steering *steering, int timeout_ms, struct tw_st
 bool tw_steering_is_over(const struct tw_steering *steering)
 {
     return has_ended(steering) && steering->given == steering->news.count;
+}
+
+bool tw_steering_has_broken_off(const struct tw_steering *steering)
+{
+    return tw_steering_is_over(steering) && !steering->has_heard_end;
 }
 
 int tw_steering_descriptor(const struct tw_steering *steering)

@@ -75,6 +75,9 @@ uint64_t tw_steering_set(struct tw_steering *steering, const struct tw_instrumen
 bool tw_steering_next(struct tw_steering *steering, int timeout_ms, struct tw_steering_news *news);
 bool tw_steering_is_over(const struct tw_steering *steering);
 
+/* It is over, but the collector has died, or has cut this client off. */
+bool tw_steering_has_broken_off(const struct tw_steering *steering);
+
 /* Readable when there may be news, once tw_steering_next has given false. */
 int tw_steering_descriptor(const struct tw_steering *steering);
 

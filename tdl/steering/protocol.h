@@ -29,6 +29,7 @@ enum tw_steering_message {
     TW_TOLD_CHANGED,
     TW_TOLD_PENDING,
     TW_TOLD_REFUSED,
+    TW_TOLD_END, /* the recording is over, and nothing has been left out */
 };
 
 static inline void tw_put_real(struct tw_buffer *out, double value)

@@ -134,13 +134,14 @@ test_sensors_are_found_by_tags_and_give_what_their_options_say() {
 test_of_a_flood_the_lost_samples_are_counted_and_the_last_arrives() {
     start --disable plain
     say 0 >/dev/null
-    tickwire steer watch run.twt plain --csv >watched 8>&- &
+    tickwire steer watch run.twt plain --csv >watched 2>warned 8>&- &
     eventually has_lines watched plain 1
     say z >/dev/null
     eventually grep -q ',plain,sensor,200000,' watched
     finish
     wait
     same "$(awk -F, 'NR > 2 { seen += 1 + $6; wrong += $5 != seen } END { print seen, wrong }' watched)" "200000 0"
+    same "$(cat warned)" ""
 }
 
 test_a_dead_controller_leaves_the_last_or_the_default_value() {
@@ -181,7 +182,10 @@ test_a_dead_collector_is_a_dead_controller() {
     start --steer "$ROOT/tests/samples/version-1.key"
     tickwire steer set run.twt gain 1 --key run.key --hold >held 8>&- &
     eventually says a "8 1 1 10 0"
+    tickwire steer watch run.twt system --csv >watched 2>warned 8>&- &
+    eventually has_lines watched host 1
     kill -KILL "$recorder"
+    eventually grep -q "the recording broke off" warned
     eventually says a "8 1 0.5 10 0"
     tickwire resume run.twt --quiet 8>&- &
     recorder=$!

@@ -114,6 +114,10 @@ commands() {
     try 'actuator: commands' 64 0 '0 refused [64,1,64]' "$app" "$steered"
     try 'actuator: commands' 65 0 '1 refused [64,2,65]' "$app" "$steered"
     try 'actuator: commands' 100000 0 '99936 refused [64,99937,100000]' "$app" "$steered"
+    try 'actuator: commands to a stopped program' 1000000 0 'it went and came back' "$app" \
+        "$RECORD --quiet --steer key -- sh -c 'echo \$\$ >pid; exec ./app' &
+        tickwire steer list run.twt a --wait 60s >/dev/null && went=\$(./commander run.twt key \$n \$(cat pid)) &&
+        tickwire steer list run.twt a --wait 60s >/dev/null && echo \$went and came back; touch over; wait; rm over"
 }
 
 # stall COUNT SECONDS: stops a client with so many measurements for so long, or until the collector has hung up.
@@ -134,8 +138,33 @@ stall() {
     echo "cut off: $(grep -cm 1 'fell too far behind' client); complete: $(tickwire info run.twt --json | jq .complete)"
 }
 
+# stall_watcher COUNT: stops a steering client while so many programs declare 12 MB of sensors each.
+stall_watcher() {
+    $RECORD --quiet -- sh -c "until [ -e stopped ]; do sleep 0.1; done; for i in \$(seq $1); do ./app; done; touch declared
+        until [ -e over ]; do sleep 0.1; done" &
+    : >rows
+    tickwire steer watch run.twt --wait 60s --json-lines >rows 2>client &
+    local client=$! status=0
+    while kill -0 $client && [ ! -s rows ]; do sleep 0.1; done
+    kill -STOP $client
+    touch stopped
+    until [ -e declared ]; do sleep 0.1; done
+    kill -CONT $client
+    # Samples come again when it has caught up, and the first says how many it has missed.
+    while kill -0 $client 2>/dev/null && ! grep -q '"lost": *[1-9]' rows; do sleep 0.1; done
+    touch over
+    wait $client || status=$?
+    wait
+    rm stopped declared over
+    echo "status $status: $(cat client)."
+}
+
 backlogs() {
-    export -f stall
+    export -f stall stall_watcher
+    local declaring='recorded "static char text[1001]; for (int i = 0; i < 1000; i++) text[i] = 97;
+        for (int i = 0; i < 4000; i++) tw_sensor_new(&(struct tw_sensor_options){.name = text, .tags = text, .labels = text})"'
+    try 'a stopped watcher: programs' 10 0 'status 0: .' "$declaring" 'stall_watcher $n'
+    try 'a stopped watcher: programs' 30 0 'fell too far behind' "$declaring" 'stall_watcher $n'
     local waiting='recorded "while (access(\"over\", F_OK)) usleep(10000)"'
     try 'a stopped client: measurements' 100 0 'cut off: 0; complete: true' "$waiting" 'stall $n 2'
     try 'a stopped client: measurements' 1000 0 'cut off: 1; complete: true' "$waiting" 'stall $n 200'
