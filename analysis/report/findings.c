@@ -146,8 +146,8 @@ static void advise_on_hot_spot(const struct tw_wait_results *results,
                         tw_waits_spell(results, (double)activity->lock_waits).text);
         finding->advice = "Move it out of the lock, split the lock, or make it faster.";
     } else if (results->working_locations > 1 && time - activity->mean > time / 4) {
-        tw_buffer_print(&finding->account, " The %s that work spend only %s in it on average.",
-                        tw_format_plural(results->working_locations, "location").text,
+        tw_buffer_print(&finding->account, " The %s spend only %s in it on average.",
+                        tw_format_plural(results->working_locations, "working location").text,
                         tw_waits_spell(results, activity->mean).text);
         finding->advice = "Share it out among all of them evenly, or make it faster.";
     }

@@ -103,8 +103,7 @@ struct tw_traits {
                           turns */
     bool is_ambiguous; /* one of its events could as well have been another turn's, or another
                           node's */
-    bool
-        is_outrun; /* more of its turns have begun within the clocks' error than can be kept open */
+    bool is_outrun;    /* too many of its turns have begun within the clocks' error */
     uint32_t listed[TW_VIOLATION_KINDS][2];
     uint64_t open; /* instances, in all runs */
     struct tw_stamp last_begin;

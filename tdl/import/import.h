@@ -162,9 +162,10 @@ void tw_import_fault(struct tw_import *import, const char *format, ...) TW_PRINT
 void tw_import_fault_at(struct tw_import *import, const char *place, const char *format, ...)
     TW_PRINTF(3, 4);
 
-/* Notes that all is read, but perhaps not as it was meant. Commands warn of the first such thing.
- */
+/* Notes that all is read, but perhaps not as it was meant. Commands warn of the first doubt. */
 void tw_import_doubt(struct tw_import *import, const char *format, ...) TW_PRINTF(2, 3);
+
+/* Doubts a name that is not UTF-8. */
 void tw_import_check_name(struct tw_import *import, struct tw_text name);
 
 /* Fails the import unless this is true, which it returns. */

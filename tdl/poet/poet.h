@@ -61,8 +61,8 @@ poet_trace *poet_open_all(const char *const *paths, size_t count, const char *co
 /* Its readers and fields must be freed before. */
 void poet_close(poet_trace *trace);
 
-/* NULL if nothing is missing from the trace, or late; else what is, until this thread's next call.
- * Damage is found only where the trace is read, so ask last. */
+/* NULL if nothing in the trace is missing, late or in doubt; else what is, until this thread's next
+ * call. Damage is found only where the trace is read, so ask last. */
 const char *poet_warning(const poet_trace *trace);
 
 uint64_t poet_event_count(const poet_trace *trace);

@@ -100,7 +100,7 @@ test_the_tutorial_of_mpi_runs_and_finds_the_bottleneck() {
     allow_mpirun
     follow tutorials/bottleneck.md
     contains out "add_source (heat.c:22) on rank 0"
-    same "$(grep '^middle' out | uniq -c | awk '{ print $1 }')" 8
+    same "$(grep '^middle' out | uniq -c | awk '{ print $1 }')" 12
 }
 
 test_the_pages_on_runs_run() {

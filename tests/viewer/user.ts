@@ -201,10 +201,12 @@ export const test = base.extend<{ user: User }>({
     const user = new User(page);
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(error.stack ?? error.message));
-    page.on(
-      "console",
-      (message) => message.text().includes("Content Security Policy") && faults.push(message.text()),
-    );
+    page.on("console", (message) => {
+      const text = message.text();
+      // Chromium may still fetch the last viewer's icon, under the policy of the next one's page.
+      const isLate = user.servers.slice(0, -1).some(({ address }) => text.includes(`${address}icon.svg`));
+      if (text.includes("Content Security Policy") && !isLate) faults.push(text);
+    });
     page.on(
       "request",
       (request) => /^(blob:)?http:\/\/127\.0\.0\.1:/.test(request.url()) || faults.push(request.url()),
