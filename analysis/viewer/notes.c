@@ -1,6 +1,7 @@
 #include "analysis/viewer/notes.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "tdl/import/input.h"
 
 #include <math.h>
@@ -11,6 +12,20 @@ enum {
     FILE_BYTES_MAX = 256 << 20,
 };
 
+/* Each byte that is not UTF-8 is saved as U+FFFD, and the note must then still be within the limit.
+ */
+static size_t saved_size(const char *text)
+{
+    size_t size = 0;
+    for (size_t left = strlen(text); left > 0;) {
+        const size_t valid = tw_text_valid_length(text, left);
+        size += valid > 0 ? valid : strlen("\uFFFD");
+        text += TW_MAX(valid, 1);
+        left -= TW_MAX(valid, 1);
+    }
+    return size;
+}
+
 static bool read_note(yajl_val value, struct tw_pinned_note *note, struct tw_error *error)
 {
     yajl_val text = tw_json_member(value, "text");
@@ -18,7 +33,7 @@ static bool read_note(yajl_val value, struct tw_pinned_note *note, struct tw_err
                                     YAJL_GET_STRING(text)};
     if (!isfinite(note->time_ns) || !note->text)
         return tw_fail(error, "a note needs a number \"time_ns\" and a \"text\"");
-    return strlen(note->text) <= TW_NOTE_BYTES_MAX ||
+    return saved_size(note->text) <= TW_NOTE_BYTES_MAX ||
            tw_fail(error, "a note may have %s bytes", tw_format_count(TW_NOTE_BYTES_MAX).text);
 }
 
